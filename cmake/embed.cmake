@@ -7,7 +7,7 @@ foreach(path IN LISTS FILES)
   string(REGEX REPLACE "(..)" "\\\\x\\1" bytes "${bytes}")
   string(APPEND rows "      {\"${name}\", {\"${bytes}\", ${size}}},\n")
 endforeach()
-file(WRITE ${OUTPUT} "#include \"protocol/embedded_file.hpp\"
+file(WRITE ${OUTPUT} "#include \"protocol/base/embedded_file.hpp\"
 namespace carom {
 std::span<const EmbeddedFile> ${FUNCTION}() {
   static constexpr EmbeddedFile kFiles[] = {

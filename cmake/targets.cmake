@@ -13,6 +13,13 @@ function(carom_vectorize)
   endif()
 endfunction()
 
+# carom_sources(<variable> <folder>...): the C++ sources in those folders and below, so that a new file needs no listing.
+function(carom_sources variable)
+  list(TRANSFORM ARGN APPEND /*.cpp)
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${ARGN})
+  set(${variable} ${sources} PARENT_SCOPE)
+endfunction()
+
 # carom_library(<target> <layer> <source>...)
 # A library in one of the top folders. Its include path shows that folder alone, so a file can include only the layers
 # that its target links: this is what keeps dependencies running one way.

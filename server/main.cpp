@@ -1,6 +1,6 @@
 #include <malloc.h>
 
-#include "renderer/machine.hpp"
+#include "renderer/engine/machine.hpp"
 #include "server/cli/subcommands.hpp"
 
 int main(int argc, char** argv) {

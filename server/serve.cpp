@@ -5,13 +5,13 @@
 #include <algorithm>
 #include <cstdio>
 
-#include "protocol/spelling.hpp"
-#include "renderer/machine.hpp"
+#include "protocol/base/text.hpp"
+#include "renderer/engine/machine.hpp"
 #include "server/http/access.hpp"
 #include "server/http/replicas.hpp"
 #include "server/http/server.hpp"
 #include "server/jobs/housekeeper.hpp"
-#include "server/jobs/overseer.hpp"
+#include "server/jobs/lease_reaper.hpp"
 #include "server/jobs/webhooks.hpp"
 #include "server/jobs/worker.hpp"
 #include "server/routes/operation_routes.hpp"
@@ -60,7 +60,7 @@ void serve(const ServeOptions& options) {
   stores.jobs().set_most_bytes(options.jobs.max_disk_bytes);
   JobQueue jobs(stores, options.jobs);
   const Readiness readiness(stores);
-  Directory directory(stores.grants());
+  GrantCache directory(stores.grants());
   const std::string cookie_key = stores.secret("cookie-secret", [] { return random_hex(32); });
   LivePriority priority;
   ThreadPool pool;
@@ -108,7 +108,7 @@ void serve(const ServeOptions& options) {
   log_info(fmt::format("engine {} on {}: {}", engine.name(), engine.device(), engine.reason()));
   log_info("data in " + stores.name());
   // They start only now that signals are caught, so that a SIGTERM is never taken for a crash.
-  const Overseer overseer(jobs);
+  const LeaseReaper reaper(jobs);
   std::optional<Worker> worker;
   if (options.has_worker) worker.emplace(jobs, engine, priority);
   if (!worker && !jobs.is_shared) log_warning("with --no-worker and no --database, jobs wait for a later start");

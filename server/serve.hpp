@@ -4,7 +4,7 @@
 #include <chrono>
 #include <string>
 
-#include "renderer/engine.hpp"
+#include "renderer/engine/engine.hpp"
 #include "server/http/clients.hpp"
 #include "server/jobs/options.hpp"
 #include "server/storage/store_options.hpp"

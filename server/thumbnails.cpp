@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "renderer/encode/jpeg.hpp"
-#include "renderer/playback.hpp"
+#include "renderer/playback/playback.hpp"
 #include "server/runtime/crypto.hpp"
 
 namespace carom {

@@ -6,7 +6,7 @@
 #include <optional>
 #include <string>
 
-#include "renderer/engine.hpp"
+#include "renderer/engine/engine.hpp"
 #include "server/http/message.hpp"
 #include "server/runtime/live_priority.hpp"
 

@@ -5,7 +5,7 @@
 #include <csignal>
 #include <cstdio>
 
-#include "server/jobs/overseer.hpp"
+#include "server/jobs/lease_reaper.hpp"
 #include "server/jobs/worker.hpp"
 #include "server/routes/operation_routes.hpp"
 #include "server/runtime/log.hpp"
@@ -56,7 +56,7 @@ void work(const WorkOptions& options) {
   std::optional<Port> port;
   if (options.port) port.emplace(options, engine, stores);
   const Worker worker(jobs, engine, no_sessions);
-  const Overseer overseer(jobs);
+  const LeaseReaper reaper(jobs);
   fmt::print("working\n");
   std::fflush(stdout);
 

@@ -4,7 +4,7 @@
 #include <optional>
 #include <string>
 
-#include "renderer/engine.hpp"
+#include "renderer/engine/engine.hpp"
 #include "server/jobs/options.hpp"
 #include "server/storage/store_options.hpp"
 

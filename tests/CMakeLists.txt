@@ -7,13 +7,13 @@ if(CMAKE_CXX_FLAGS MATCHES -fsanitize=)
   set(timeout 3600)
 endif()
 
-# carom_unit_tests(<folder> <library>...): the folder's *_test.cpp files, as one GoogleTest program.
-function(carom_unit_tests folder)
-  file(GLOB sources CONFIGURE_DEPENDS ${folder}/*_test.cpp)
-  if(NOT sources)
-    return()
-  endif()
-  set(target test-${folder})
+# carom_unit_tests(<name> <folder> <library>...): the *_test.cpp files in and below the folder, as one GoogleTest program.
+# A file belongs to the first program whose folder holds it.
+function(carom_unit_tests name folder)
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${folder}/*_test.cpp)
+  list(REMOVE_ITEM sources "" ${taken})
+  set(taken ${taken} ${sources} PARENT_SCOPE)
+  set(target test-${name})
   add_executable(${target} ${sources})
   carom_options(${target})
   # Test code is not what is timed, and builds in half the time without optimisation.
@@ -22,16 +22,16 @@ function(carom_unit_tests folder)
   target_include_directories(${target} PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
   target_compile_definitions(${target} PRIVATE CAROM_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
   target_link_libraries(${target} PRIVATE ${ARGN} GTest::gmock GTest::gtest_main rapidcheck)
-  add_test(NAME ${folder} COMMAND ${target})
-  set_tests_properties(${folder} PROPERTIES ENVIRONMENT "RC_PARAMS=seed=1" TIMEOUT ${timeout})
+  add_test(NAME ${name} COMMAND ${target})
+  set_tests_properties(${name} PROPERTIES ENVIRONMENT "RC_PARAMS=seed=1" TIMEOUT ${timeout})
 endfunction()
 
 add_test(NAME generated-files COMMAND carom-generate check ${PROJECT_SOURCE_DIR})
-carom_unit_tests(protocol carom_protocol)
-carom_unit_tests(renderer carom_renderer carom_glad fmt::fmt PkgConfig::HIGHWAY)
-carom_unit_tests(encode carom_output carom_glad)
-carom_unit_tests(server carom_server)
-carom_unit_tests(stores carom_server)
+carom_unit_tests(protocol protocol carom_protocol)
+carom_unit_tests(encode renderer/encode carom_output carom_glad)
+carom_unit_tests(renderer renderer carom_renderer carom_glad fmt::fmt PkgConfig::HIGHWAY)
+carom_unit_tests(stores server/storage carom_server)
+carom_unit_tests(server server carom_server)
 
 # Each *.test.ts runs under Node's test runner, with the built program in $CAROM.
 file(GLOB_RECURSE suites CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR}
@@ -56,4 +56,4 @@ endforeach()
 
 add_subdirectory(bench)
 add_subdirectory(fuzz)
-carom_unit_tests(fuzz carom_fuzz)
+carom_unit_tests(fuzz fuzz carom_fuzz)

@@ -2,7 +2,7 @@
 
 #include <span>
 
-#include "protocol/embedded_file.hpp"
+#include "protocol/base/embedded_file.hpp"
 
 namespace carom {
 

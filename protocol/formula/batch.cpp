@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
-#include "protocol/cloned.hpp"
-#include "protocol/formula.hpp"
+#include "protocol/base/cloned.hpp"
+#include "protocol/formula/formula.hpp"
 #include "protocol/formula/program.hpp"
 
 namespace carom {

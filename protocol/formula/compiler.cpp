@@ -5,10 +5,11 @@
 #include <numbers>
 #include <utility>
 
-#include "protocol/formula.hpp"
+#include "protocol/base/suggestion.hpp"
+#include "protocol/base/text.hpp"
+#include "protocol/formula/formula.hpp"
 #include "protocol/formula/lexer.hpp"
 #include "protocol/formula/program.hpp"
-#include "protocol/spelling.hpp"
 
 namespace carom {
 namespace formula {

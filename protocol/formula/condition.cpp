@@ -1,7 +1,7 @@
 // Conditions that are watched over time, where equality means a crossing.
 #include <algorithm>
 
-#include "protocol/formula.hpp"
+#include "protocol/formula/formula.hpp"
 #include "protocol/formula/program.hpp"
 
 namespace carom {

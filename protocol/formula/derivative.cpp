@@ -4,7 +4,7 @@
 #include <numbers>
 #include <tuple>
 
-#include "protocol/formula.hpp"
+#include "protocol/formula/formula.hpp"
 #include "protocol/formula/program.hpp"
 
 namespace carom {

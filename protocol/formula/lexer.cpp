@@ -6,9 +6,9 @@
 #include <charconv>
 #include <utility>
 
-#include "protocol/error.hpp"
-#include "protocol/limits.hpp"
-#include "protocol/spelling.hpp"
+#include "protocol/base/error.hpp"
+#include "protocol/base/limits.hpp"
+#include "protocol/base/text.hpp"
 
 namespace carom::formula {
 namespace {

@@ -4,7 +4,7 @@
 #include <cmath>
 #include <limits>
 
-#include "protocol/cloned.hpp"
+#include "protocol/base/cloned.hpp"
 #include "protocol/formula/sine.hpp"
 
 namespace carom::formula {

@@ -1,14 +1,22 @@
-// The files that are made from the parameter tables and kept in the repository.
+// The files that are made from the parameter tables.
 #pragma once
 
+#include <map>
 #include <string>
+#include <string_view>
 
 namespace carom {
+
+// The C++ headers of protocol/spec/, by name. protocol/scene/typed.hpp says what they hold.
+std::map<std::string, std::string> struct_headers();
 
 // Types for scenes, as the server sends them, and for commands. Laid out as Biome would.
 std::string typescript_types();
 
 // `page` with fresh tables between each `<!-- generated: NAME -->` and the `<!-- end -->` after it.
 std::string with_reference_tables(std::string page);
+
+// "particle_size" as "ParticleSize".
+std::string pascal_case(std::string_view words);
 
 }  // namespace carom

@@ -30,8 +30,16 @@ bool bring_up_to_date(const fs::path& path, const std::string& wanted, bool may_
 
 int main(int argc, char** argv) try {
   const std::string_view action = argc == 3 ? argv[1] : "";
+  if (action == "structs") {
+    // A header that has not changed keeps its date, so that its readers are not compiled again.
+    fs::create_directories(argv[2]);
+    bool written = true;
+    for (const auto& [name, text] : carom::struct_headers())
+      written &= bring_up_to_date(fs::path(argv[2]) / name, text, true);
+    return written ? 0 : 1;
+  }
   if (action != "write" && action != "check")
-    throw std::invalid_argument("usage: carom-generate write|check REPOSITORY");
+    throw std::invalid_argument("usage: carom-generate write|check REPOSITORY, or carom-generate structs FOLDER");
   const fs::path types = fs::path(argv[2]) / "web-client/src/generated/protocol.ts";
   const fs::path page = fs::path(argv[2]) / "docs/scenes.md";
   const bool types_current = bring_up_to_date(types, carom::typescript_types(), action == "write");

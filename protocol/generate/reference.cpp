@@ -4,8 +4,8 @@
 #include <stdexcept>
 
 #include "protocol/generate/generate.hpp"
-#include "protocol/kind.hpp"
-#include "protocol/timeline_entries.hpp"
+#include "protocol/scene/kind.hpp"
+#include "protocol/timeline/entries.hpp"
 
 namespace carom {
 namespace {

@@ -5,7 +5,7 @@
 #include <set>
 
 #include "protocol/generate/generate.hpp"
-#include "protocol/kind.hpp"
+#include "protocol/scene/kind.hpp"
 
 namespace carom {
 namespace {
@@ -13,17 +13,6 @@ namespace {
 using Type = Parameter::Type;
 
 constexpr std::size_t kLineWidth = 120;
-
-std::string pascal_case(std::string_view words) {
-  std::string name;
-  bool starts_word = true;
-  for (const char c : words) {
-    const bool is_gap = c == '_' || c == ' ';
-    if (!is_gap) name += starts_word ? static_cast<char>(std::toupper(c)) : c;
-    starts_word = is_gap;
-  }
-  return name;
-}
 
 // `start`, then a union: on one line if it fits, and otherwise on one each.
 std::string statement(const std::string& start, const std::vector<std::string>& options, const std::string& indent) {
@@ -69,10 +58,8 @@ class Declarations {
     std::string body;
     for (const Parameter& member : object.members) {
       if (!tag.empty() && (member.key == "type" || !member.is_used_in(variant.root()))) continue;
-      const bool is_filled_in = member.default_value.root().is_set() ||
-                                (member.type == Type::object && !member.is_required && !member.is_optional);
       const bool is_present =
-          tag.empty() ? is_filled_in || (member.is_required && member.conditions.empty()) : member.is_required;
+          tag.empty() ? member.is_filled_in() || (member.is_required && member.conditions.empty()) : member.is_required;
       std::vector<std::string> types = options(member, prefix);
       if (member.is_nullable) types.emplace_back("null");
       body += comment(member, "  ") + statement(member.key + (is_present ? ":" : "?:"), types, "  ");
@@ -123,6 +110,17 @@ class Declarations {
 };
 
 }  // namespace
+
+std::string pascal_case(std::string_view words) {
+  std::string name;
+  bool starts_word = true;
+  for (const char c : words) {
+    const bool is_gap = c == '_' || c == ' ';
+    if (!is_gap) name += starts_word ? static_cast<char>(std::toupper(c)) : c;
+    starts_word = is_gap;
+  }
+  return name;
+}
 
 std::string typescript_types() {
   Declarations declarations;

@@ -7,7 +7,7 @@
 #include <cstdio>
 #include <mutex>
 
-#include "protocol/error.hpp"
+#include "protocol/base/error.hpp"
 #include "renderer/encode/yuv.hpp"
 
 namespace carom::ffmpeg {

@@ -18,7 +18,7 @@ extern "C" {
 #include <utility>
 #include <vector>
 
-#include "renderer/frame.hpp"
+#include "renderer/engine/frame.hpp"
 
 namespace carom::ffmpeg {
 

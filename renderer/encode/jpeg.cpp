@@ -5,7 +5,7 @@
 #include <memory>
 #include <new>
 
-#include "protocol/error.hpp"
+#include "protocol/base/error.hpp"
 #include "renderer/encode/yuv.hpp"
 
 namespace carom {

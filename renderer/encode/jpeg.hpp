@@ -2,7 +2,7 @@
 
 #include <string>
 
-#include "renderer/frame.hpp"
+#include "renderer/engine/frame.hpp"
 
 namespace carom {
 

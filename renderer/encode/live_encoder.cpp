@@ -4,7 +4,7 @@
 #include <map>
 #include <mutex>
 
-#include "protocol/error.hpp"
+#include "protocol/base/error.hpp"
 #include "renderer/encode/ffmpeg.hpp"
 
 namespace carom {

@@ -11,7 +11,7 @@
 #include <string>
 #include <string_view>
 
-#include "renderer/frame.hpp"
+#include "renderer/engine/frame.hpp"
 
 namespace carom {
 

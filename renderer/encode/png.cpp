@@ -6,7 +6,7 @@
 #include <cmath>
 #include <new>
 
-#include "protocol/error.hpp"
+#include "protocol/base/error.hpp"
 
 namespace carom {
 namespace {

@@ -6,7 +6,7 @@
 #include <string_view>
 #include <vector>
 
-#include "renderer/frame.hpp"
+#include "renderer/engine/frame.hpp"
 
 namespace carom {
 

@@ -4,7 +4,7 @@
 #include <array>
 #include <cstdint>
 
-#include "renderer/frame.hpp"
+#include "renderer/engine/frame.hpp"
 
 namespace carom {
 

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "renderer/playback.hpp"
+#include "renderer/playback/playback.hpp"
 
 namespace carom {
 

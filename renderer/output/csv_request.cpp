@@ -2,8 +2,8 @@
 
 #include <fmt/core.h>
 
-#include "protocol/error.hpp"
-#include "protocol/spelling.hpp"
+#include "protocol/base/error.hpp"
+#include "protocol/base/text.hpp"
 
 namespace carom {
 

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "protocol/value.hpp"
-#include "renderer/csv.hpp"
+#include "protocol/json/value.hpp"
+#include "renderer/playback/csv.hpp"
 
 namespace carom {
 

@@ -5,9 +5,9 @@
 #include <algorithm>
 #include <array>
 
-#include "protocol/error.hpp"
-#include "protocol/json.hpp"
-#include "protocol/limits.hpp"
+#include "protocol/base/error.hpp"
+#include "protocol/base/limits.hpp"
+#include "protocol/json/json.hpp"
 
 namespace carom {
 namespace {

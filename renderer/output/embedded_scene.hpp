@@ -10,8 +10,8 @@
 #include <string>
 #include <string_view>
 
-#include "protocol/render_request.hpp"
-#include "protocol/scene.hpp"
+#include "protocol/requests/render_request.hpp"
+#include "protocol/scene/scene.hpp"
 
 namespace carom {
 

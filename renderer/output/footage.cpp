@@ -6,8 +6,9 @@
 #include <cstring>
 #include <utility>
 
-#include "protocol/error.hpp"
-#include "renderer/parallel.hpp"
+#include "protocol/base/error.hpp"
+#include "renderer/engine/parallel.hpp"
+#include "renderer/playback/scene_check.hpp"
 
 // A moment is a frame of the scene as it plays, counted from the request's start. With no loop, frame k is moment k.
 // Of N frames:
@@ -51,7 +52,7 @@ void mix(Frame& frame, const Frame& other, float share) {
 }  // namespace
 
 void Footage::check(const Engine& engine, const Scene& scene, const RenderRequest& request) {
-  const std::size_t bytes = engine.check(scene, {request.width, request.height});
+  const std::size_t bytes = check_scene(engine, scene, {request.width, request.height});
   if (fade_length(request) > 0 && 2 * bytes > engine.memory_budget()) {
     throw Error(
         Fault{"/loop", "a crossfade runs the scene twice at once, and memory holds it only once; use pingpong"});

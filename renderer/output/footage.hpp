@@ -7,8 +7,8 @@
 #include <stop_token>
 #include <vector>
 
-#include "protocol/render_request.hpp"
-#include "renderer/playback.hpp"
+#include "protocol/requests/render_request.hpp"
+#include "renderer/playback/playback.hpp"
 
 namespace carom {
 

@@ -9,8 +9,8 @@
 #include <stop_token>
 #include <string>
 
-#include "protocol/render_request.hpp"
-#include "renderer/frame.hpp"
+#include "protocol/requests/render_request.hpp"
+#include "renderer/engine/frame.hpp"
 #include "renderer/output/output_file.hpp"
 
 namespace carom {

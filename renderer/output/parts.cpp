@@ -9,8 +9,8 @@
 #include <optional>
 #include <utility>
 
-#include "protocol/error.hpp"
-#include "protocol/json.hpp"
+#include "protocol/base/error.hpp"
+#include "protocol/json/json.hpp"
 #include "renderer/output/embedded_scene.hpp"
 #include "renderer/output/segment_file.hpp"
 

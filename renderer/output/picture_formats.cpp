@@ -2,9 +2,9 @@
 
 #include "renderer/encode/jpeg.hpp"
 #include "renderer/encode/png.hpp"
+#include "renderer/engine/parallel.hpp"
 #include "renderer/output/embedded_scene.hpp"
 #include "renderer/output/formats.hpp"
-#include "renderer/parallel.hpp"
 
 namespace carom {
 namespace {

@@ -5,12 +5,12 @@
 #include <future>
 #include <utility>
 
-#include "protocol/error.hpp"
+#include "protocol/base/error.hpp"
+#include "renderer/engine/parallel.hpp"
 #include "renderer/output/embedded_scene.hpp"
 #include "renderer/output/footage.hpp"
 #include "renderer/output/format.hpp"
 #include "renderer/output/segment_file.hpp"
-#include "renderer/parallel.hpp"
 
 namespace carom {
 namespace {

@@ -22,13 +22,13 @@
 #include <optional>
 #include <stop_token>
 
-#include "protocol/render_request.hpp"
-#include "protocol/scene.hpp"
-#include "renderer/checkpoints.hpp"
-#include "renderer/engine.hpp"
-#include "renderer/frame.hpp"
+#include "protocol/requests/render_request.hpp"
+#include "protocol/scene/scene.hpp"
+#include "renderer/engine/engine.hpp"
+#include "renderer/engine/frame.hpp"
+#include "renderer/engine/readings.hpp"
 #include "renderer/output/output_file.hpp"
-#include "renderer/readings.hpp"
+#include "renderer/playback/checkpoints.hpp"
 
 namespace carom {
 

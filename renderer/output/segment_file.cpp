@@ -1,6 +1,6 @@
 #include "renderer/output/segment_file.hpp"
 
-#include "protocol/error.hpp"
+#include "protocol/base/error.hpp"
 
 namespace carom {
 namespace {

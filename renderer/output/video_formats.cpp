@@ -5,7 +5,7 @@ extern "C" {
 
 #include <algorithm>
 
-#include "protocol/error.hpp"
+#include "protocol/base/error.hpp"
 #include "renderer/encode/ffmpeg.hpp"
 #include "renderer/output/formats.hpp"
 

@@ -2,7 +2,7 @@
 
 #include <stop_token>
 
-#include "server/storage/grant_store.hpp"
+#include "server/storage/records/grant_store.hpp"
 
 namespace carom {
 

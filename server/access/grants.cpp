@@ -4,7 +4,7 @@
 
 #include <cmath>
 
-#include "protocol/spelling.hpp"
+#include "protocol/base/text.hpp"
 #include "server/runtime/crypto.hpp"
 
 namespace carom {
@@ -85,7 +85,7 @@ const Parameter& new_token_table() {
           {name_parameter("name", "The token's name, such as its holder's.").required(),
            param::choice("role", "An admin may do anything, a user has work of their own, and a viewer only reads.",
                          {"admin", "user", "viewer"})
-               .preset("user"),
+               .by_default("user"),
            name_parameter("owner", "Whose jobs, scenes and sessions it reaches. Unset: its own name's.").titled("NAME"),
            expiry_parameter("How long it works. Unset: until it is revoked."),
            param::integer("max_sessions", "The most live sessions of its owner at once.").within(0, 1e9),
@@ -101,15 +101,15 @@ const Parameter& new_session_link_table() {
   constexpr int kWeek = 7 * 24 * 3600;
   static const Parameter kTable = param::object(
       "", "A link to a session.",
-      {param::choice("kind", "Whether its holder only watches, or steers too.", {"watch", "steer"}).preset("watch"),
-       expiry_parameter("How long it works, if the session lasts.").preset(kWeek)});
+      {param::choice("kind", "Whether its holder only watches, or steers too.", {"watch", "steer"}).by_default("watch"),
+       expiry_parameter("How long it works, if the session lasts.").by_default(kWeek)});
   return kTable;
 }
 
 const Parameter& new_scene_link_table() {
   static const Parameter kTable = param::object(
       "", "A link to a saved scene.",
-      {param::integer("visitors", "The most sessions that its holders run at once.").within(1, 100'000).preset(30),
+      {param::integer("visitors", "The most sessions that its holders run at once.").within(1, 100'000).by_default(30),
        expiry_parameter("How long it works. Unset: until it is revoked.")});
   return kTable;
 }

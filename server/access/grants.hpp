@@ -6,8 +6,8 @@
 // are random and long, so a slow hash would add nothing.
 #pragma once
 
-#include "protocol/parameter.hpp"
-#include "server/storage/grant_store.hpp"
+#include "protocol/schema/parameter.hpp"
+#include "server/storage/records/grant_store.hpp"
 
 namespace carom {
 

@@ -1,7 +1,7 @@
 #include <algorithm>
 #include <cctype>
 
-#include "protocol/spelling.hpp"
+#include "protocol/base/text.hpp"
 #include "server/cli/command_line.hpp"
 
 namespace carom::cli {

@@ -2,10 +2,11 @@
 
 #include <algorithm>
 
-#include "protocol/limits.hpp"
-#include "protocol/render_request.hpp"
-#include "renderer/machine.hpp"
+#include "protocol/base/limits.hpp"
+#include "protocol/requests/render_request.hpp"
+#include "renderer/engine/machine.hpp"
 #include "renderer/output/bench.hpp"
+#include "renderer/playback/scene_check.hpp"
 #include "server/cli/console.hpp"
 #include "server/cli/engine_flags.hpp"
 #include "server/cli/output_flags.hpp"
@@ -118,7 +119,7 @@ void bench(const Arguments& arguments) {
   for (const Trial& trial : trials) scenes.push_back(load_scene_from(trial.scene, arguments));
   const Engine engine(engine_options(arguments));
   announce(engine);
-  for (const Scene& scene : scenes) engine.check(scene, size);
+  for (const Scene& scene : scenes) check_scene(engine, scene, size);
   std::vector<BenchFigures> results;
   results.reserve(trials.size());
   for (std::size_t i = 0; i < trials.size(); ++i)
@@ -157,8 +158,8 @@ Subcommand bench_command() {
            .unit("s")},
       {param::integer("frames", "How many frames to measure, twice: by stage, and overlapping.")
            .within(1, 100'000)
-           .preset(60)},
-      {param::boolean("json", "Prints one line of JSON instead of a table.").preset(false)},
+           .by_default(60)},
+      {param::boolean("json", "Prints one line of JSON instead of a table.").by_default(false)},
   };
   return {.name = "bench",
           .summary = "Measures this machine by stage: step, draw, read back and encode.",

@@ -8,7 +8,8 @@
 #include <cstdlib>
 #include <set>
 
-#include "protocol/spelling.hpp"
+#include "protocol/base/suggestion.hpp"
+#include "protocol/base/text.hpp"
 #include "server/cli/console.hpp"
 
 namespace carom::cli {

@@ -1,7 +1,7 @@
 // The command line. A subcommand is a table of parameters and a function; its parsing, validation, environment
 // variables and help all come from the table. To add a flag, add a row and read it:
 //
-//   {param::integer("max_sessions", "The most that run at once.").within(1).preset(64)}   // --max-sessions N
+//   {param::integer("max_sessions", "The most that run at once.").within(1).by_default(64)}   // --max-sessions N
 //   options.max_sessions = arguments["max_sessions"].integer();
 //
 // A boolean is a switch, and a list may be repeated. A parameter's title names its value in the help.
@@ -15,7 +15,7 @@
 #include <string_view>
 #include <vector>
 
-#include "protocol/parameter.hpp"
+#include "protocol/schema/parameter.hpp"
 
 namespace carom::cli {
 

@@ -1,7 +1,7 @@
 #include <algorithm>
 #include <utility>
 
-#include "protocol/presets.hpp"
+#include "protocol/presets/presets.hpp"
 #include "server/cli/command_line.hpp"
 
 namespace carom::cli {

@@ -3,12 +3,12 @@
 #include <algorithm>
 #include <sstream>
 
-#include "protocol/presets.hpp"
+#include "protocol/presets/presets.hpp"
 #include "renderer/encode/live_encoder.hpp"
-#include "renderer/gl/diagnosis.hpp"
-#include "renderer/machine.hpp"
+#include "renderer/engine/gl/diagnosis.hpp"
+#include "renderer/engine/machine.hpp"
 #include "renderer/output/format.hpp"
-#include "renderer/playback.hpp"
+#include "renderer/playback/playback.hpp"
 #include "server/cli/console.hpp"
 #include "server/cli/engine_flags.hpp"
 #include "server/cli/subcommands.hpp"

@@ -4,7 +4,7 @@
 
 #include <set>
 
-#include "protocol/limits.hpp"
+#include "protocol/base/limits.hpp"
 #include "server/cli/console.hpp"
 
 namespace carom::cli {
@@ -13,12 +13,12 @@ std::vector<Flag> engine_flags() {
   return {
       {param::choice("engine", "Where to simulate and draw. auto is gl on a real GPU, and otherwise cpu.",
                      {"auto", "cpu", "gl"})
-           .preset("auto")},
+           .by_default("auto")},
       {param::integer("threads", "How many threads simulate and draw. Unset: one for each core.").within(1, 1024)},
       {param::integer("device", "The one OpenGL device to use, by its number in `carom doctor`. Unset: all the GPUs.")
            .within(0, 1023)},
       {param::boolean("require_gpu", "Refuses to start without a GPU, rather than run on the processor.")
-           .preset(false)},
+           .by_default(false)},
   };
 }
 

@@ -3,8 +3,8 @@
 
 #include <vector>
 
-#include "renderer/engine.hpp"
-#include "renderer/readings.hpp"
+#include "renderer/engine/engine.hpp"
+#include "renderer/engine/readings.hpp"
 #include "server/cli/command_line.hpp"
 
 namespace carom::cli {

@@ -2,7 +2,7 @@
 
 #include <sstream>
 
-#include "protocol/spelling.hpp"
+#include "protocol/base/text.hpp"
 #include "server/cli/command_line.hpp"
 
 namespace carom::cli {

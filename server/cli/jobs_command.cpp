@@ -144,7 +144,7 @@ std::vector<Flag> jobs_flags() {
        true},
       {param::list("id", "The jobs. Unset: all that pass --status and --label.", param::text("", "").sized(1)), true},
       output_flag("Where fetch writes: a folder, or for one job a file or -. Unset: here."),
-      {param::boolean("json", "Prints each job as a line of JSON.").preset(false)},
+      {param::boolean("json", "Prints each job as a line of JSON.").by_default(false)},
   };
   for (Parameter& key : job_filter_parameters()) flags.push_back({std::move(key)});
   return joined({flags, remote_flags()});

@@ -16,8 +16,8 @@ std::vector<Flag> log_flags() {
   return {
       {param::choice("log_format", "text is for people. json is for collectors, and records each request too.",
                      {"text", "json"})
-           .preset("text")},
-      {param::choice("log_level", "The least that is logged.", level_names()).preset("info")},
+           .by_default("text")},
+      {param::choice("log_level", "The least that is logged.", level_names()).by_default("info")},
   };
 }
 

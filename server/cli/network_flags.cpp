@@ -2,7 +2,7 @@
 
 #include <fmt/core.h>
 
-#include "protocol/spelling.hpp"
+#include "protocol/base/text.hpp"
 
 namespace carom::cli {
 namespace {
@@ -37,7 +37,7 @@ std::vector<Flag> network_flags() {
       {param::integer("stall_timeout",
                       "How long a client may neither send nor read. Keep it above a proxy's idle time.")
            .within(1, 3600)
-           .preset(static_cast<int>(http::kUsualStall.count()))
+           .by_default(static_cast<int>(http::kUsualStall.count()))
            .unit("s")},
       {param::text("peers", "The replicas, as HOST[:PORT] with commas between. A name may stand for many.")
            .titled("LIST")},
@@ -45,7 +45,7 @@ std::vector<Flag> network_flags() {
            .titled("ADDRESS")},
       {param::integer("drain", "How long it goes on serving after SIGTERM, with /readyz saying no.")
            .within(0, 3600)
-           .preset(0)
+           .by_default(0)
            .unit("s")},
   };
 }

@@ -2,8 +2,8 @@
 
 #include <unistd.h>
 
-#include "protocol/error.hpp"
-#include "protocol/spelling.hpp"
+#include "protocol/base/error.hpp"
+#include "protocol/base/text.hpp"
 
 namespace carom::cli {
 
@@ -19,7 +19,7 @@ std::string output_path(const Arguments& arguments) {
 }
 
 Flag size_flag() {
-  return {.parameter = param::text("size", "A frame's width x height, in pixels.").preset("1920x1080"),
+  return {.parameter = param::text("size", "A frame's width x height, in pixels.").by_default("1920x1080"),
           .covers = {"width", "height"}};
 }
 

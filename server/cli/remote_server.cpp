@@ -4,7 +4,7 @@
 
 #include <thread>
 
-#include "protocol/spelling.hpp"
+#include "protocol/base/text.hpp"
 #include "server/cli/console.hpp"
 #include "server/http/url.hpp"
 #include "server/runtime/crypto.hpp"
@@ -52,7 +52,7 @@ std::vector<Flag> remote_flags() {
       {.parameter = param::text("token", "The server's token, if it has one."), .environment = true},
       {param::integer("patience", "How long to keep trying while the server is away or full.")
            .within(0, 1e9)
-           .preset(600)
+           .by_default(600)
            .unit("s")},
   };
 }

@@ -5,8 +5,8 @@
 #include <filesystem>
 #include <ranges>
 
-#include "protocol/render_request.hpp"
-#include "protocol/spelling.hpp"
+#include "protocol/base/text.hpp"
+#include "protocol/requests/render_request.hpp"
 #include "renderer/output/parts.hpp"
 #include "server/cli/console.hpp"
 #include "server/cli/engine_flags.hpp"
@@ -82,7 +82,7 @@ void report(const OutputFile& out, const std::string& path, const RenderRequest&
 // What only a job has, under the names that its body uses.
 std::vector<Flag> job_flags() {
   std::vector<Flag> flags{
-      {param::boolean("detach", "Prints the job's id, and leaves it to run. OUT only names it.").preset(false)},
+      {param::boolean("detach", "Prints the job's id, and leaves it to run. OUT only names it.").by_default(false)},
       {.parameter = std::move(job_filter_parameters().back()), .covers = {"labels"}}};
   flags.back().parameter.help = "Something to find the job by. It may be repeated.";
   for (const char* key : {"name", "priority", "webhook"}) flags.push_back({*new_job_table().member(key)});

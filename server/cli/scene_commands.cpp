@@ -4,10 +4,11 @@
 
 #include <algorithm>
 
-#include "protocol/presets.hpp"
-#include "protocol/render_request.hpp"
+#include "protocol/presets/presets.hpp"
+#include "protocol/requests/render_request.hpp"
 #include "renderer/output/csv_request.hpp"
 #include "renderer/output/output_file.hpp"
+#include "renderer/playback/scene_check.hpp"
 #include "server/cli/console.hpp"
 #include "server/cli/engine_flags.hpp"
 #include "server/cli/scene_flags.hpp"
@@ -45,7 +46,7 @@ void simulate(const Arguments& arguments) {
 
 void check(const Arguments& arguments) {
   const Scene scene = load_scene(arguments);
-  Engine({.choice = EngineChoice::cpu}).check(scene);
+  check_scene(Engine({.choice = EngineChoice::cpu}), scene);
   const std::string text = scene.text();
   print(text.ends_with('\n') ? text : text + '\n');
 }

@@ -9,9 +9,10 @@
 #include <filesystem>
 #include <memory>
 
-#include "protocol/limits.hpp"
-#include "protocol/presets.hpp"
-#include "protocol/spelling.hpp"
+#include "protocol/base/limits.hpp"
+#include "protocol/base/suggestion.hpp"
+#include "protocol/base/text.hpp"
+#include "protocol/presets/presets.hpp"
 #include "renderer/output/embedded_scene.hpp"
 #include "server/cli/console.hpp"
 

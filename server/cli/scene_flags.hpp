@@ -3,7 +3,7 @@
 
 #include <vector>
 
-#include "protocol/scene.hpp"
+#include "protocol/scene/scene.hpp"
 #include "server/cli/command_line.hpp"
 
 namespace carom::cli {

@@ -16,21 +16,21 @@ std::vector<Flag> job_flags() {
   return {
       {param::integer("max_queue", "The most jobs that are queued or running.")
            .within(1, 1e9)
-           .preset(static_cast<double>(usual.max_queue))},
+           .by_default(static_cast<double>(usual.max_queue))},
       {param::integer("max_job_frames", "The most frames in a job.")
            .within(1, 1e12)
-           .preset(static_cast<double>(usual.max_frames))},
+           .by_default(static_cast<double>(usual.max_frames))},
       {param::number("max_disk_gb", "The most that jobs and saved scenes take up, in gigabytes.")
            .above(0, 1e9)
-           .preset(static_cast<double>(usual.max_disk_bytes) / 1e9)},
+           .by_default(static_cast<double>(usual.max_disk_bytes) / 1e9)},
       {param::integer("retention", "How long a job is kept once it has ended. Unset: until it is deleted.")
            .within(1, 1e9)
            .unit("s")},
       {param::text("webhook_secret", "Signs webhooks. Unset: one is made, and kept in the data folder.")
            .titled("SECRET")},
       {param::boolean("allow_private_webhooks", "Lets webhooks reach this machine and private networks.")
-           .preset(false)},
-      {param::boolean("no_worker", "Leaves the rendering of jobs to `carom worker`.").preset(false)},
+           .by_default(false)},
+      {param::boolean("no_worker", "Leaves the rendering of jobs to `carom worker`.").by_default(false)},
   };
 }
 
@@ -48,16 +48,19 @@ std::vector<Flag> serve_flags() {
   const ServeOptions usual;
   return with_variables(joined({
       {
-          {param::text("host", "The address to listen on. Any but loopback needs a token.").preset(usual.host.c_str())},
-          {param::integer("port", "The port to listen on. 0 picks a free one.").within(0, 65535).preset(usual.port)},
+          {param::text("host", "The address to listen on. Any but loopback needs a token.")
+               .by_default(usual.host.c_str())},
+          {param::integer("port", "The port to listen on. 0 picks a free one.")
+               .within(0, 65535)
+               .by_default(usual.port)},
           {param::text("token", "An admin's token. Unset: one is made if it is needed and none is stored.")},
           {param::text("public_url", "Where browsers reach the server, if that is through a proxy.").titled("URL")},
           {param::integer("max_sessions", "The most live sessions at once.")
                .within(1, 100'000)
-               .preset(usual.max_sessions)},
+               .by_default(usual.max_sessions)},
           {param::integer("session_timeout", "How long a session outlives its last viewer or request.")
                .within(1, 1e9)
-               .preset(static_cast<int>(usual.session_timeout.count()))
+               .by_default(static_cast<int>(usual.session_timeout.count()))
                .unit("s")},
       },
       network_flags(),

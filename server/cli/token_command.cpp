@@ -1,6 +1,6 @@
 #include <fmt/format.h>
 
-#include "server/access/directory.hpp"
+#include "server/access/grant_cache.hpp"
 #include "server/access/grants.hpp"
 #include "server/cli/console.hpp"
 #include "server/cli/remote_server.hpp"
@@ -37,7 +37,7 @@ Keeper keeper_in_store(const Arguments& arguments) {
   const auto list = [=] { return fmt::format(R"({{"items":[{}]}})", fmt::join(tokens_json(stores->grants()), ",")); };
   const auto revoke = [=](const std::string& name) {
     revoke_token(stores->grants(), name);
-    std::this_thread::sleep_for(2 * Directory::kInterval);  // So that running servers have seen it when this returns.
+    std::this_thread::sleep_for(2 * GrantCache::kInterval);  // So that running servers have seen it when this returns.
   };
   return {stores->name(), create, list, revoke};
 }
@@ -118,7 +118,7 @@ std::vector<Flag> token_flags() {
     key.is_required = false;
     flags.push_back({key, key.key == "name"});
   }
-  flags.push_back({param::boolean("json", "Prints each token as a line of JSON.").preset(false)});
+  flags.push_back({param::boolean("json", "Prints each token as a line of JSON.").by_default(false)});
   return joined({flags, store_flags(), remote_flags()});
 }
 

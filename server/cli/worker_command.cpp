@@ -9,7 +9,7 @@ namespace carom::cli {
 
 Subcommand worker_command() {
   const std::vector<Flag> port_flags{
-      {param::text("host", "The address of --port.").preset(WorkOptions().host.c_str())},
+      {param::text("host", "The address of --port.").by_default(WorkOptions().host.c_str())},
       {param::integer("port", "A port for /healthz, /readyz and /metrics, which need no token. Unset: none.")
            .within(0, 65535)}};
   return {.name = "worker",

@@ -8,7 +8,7 @@ std::vector<Flag> worker_flags() {
   return {
       {param::number("lease", "How long a cluster waits for a silent worker before another takes its segment.")
            .within(1, 3600)
-           .preset(Seconds(JobOptions().lease).count())
+           .by_default(Seconds(JobOptions().lease).count())
            .unit("s")},
       {param::integer("job_slots", "How many segments are rendered at once. Unset: one, or one for each GPU.")
            .within(1, 256)},

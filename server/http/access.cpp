@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include "protocol/spelling.hpp"
+#include "protocol/base/text.hpp"
 #include "server/access/grants.hpp"
 #include "server/http/api.hpp"
 #include "server/runtime/crypto.hpp"
@@ -58,7 +58,7 @@ std::shared_ptr<const Caller> unstored_admin(std::stop_token revoked = {}) {
 
 // Cookies know nothing of ports, so the name keeps two servers on one host apart. A person may have chosen the token,
 // so its cookie is keyed: it can then be neither guessed, nor used to test guesses.
-Access::Access(AccessOptions options, Directory& directory)
+Access::Access(AccessOptions options, GrantCache& directory)
     : options_(std::move(options)),
       directory_(directory),
       cookie_prefix_("carom_" + to_hex(hmac_sha256(options_.cookie_key, "cookie name").substr(0, 4))),

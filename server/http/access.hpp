@@ -13,7 +13,7 @@
 #include <string>
 #include <string_view>
 
-#include "server/access/directory.hpp"
+#include "server/access/grant_cache.hpp"
 #include "server/access/wrong_guesses.hpp"
 #include "server/http/message.hpp"
 #include "server/http/url.hpp"
@@ -31,7 +31,7 @@ struct AccessOptions {
 
 class Access {
  public:
-  Access(AccessOptions options, Directory& directory);
+  Access(AccessOptions options, GrantCache& directory);
 
   // Once true, it stays so: revoking the last token does not open the server.
   bool needs_token() const;
@@ -64,7 +64,7 @@ class Access {
   std::vector<std::string_view> cookies_in(const Request& request) const;
 
   const AccessOptions options_;
-  Directory& directory_;
+  GrantCache& directory_;
   const std::string cookie_prefix_, token_cookie_;
   const std::shared_ptr<const Caller> token_holder_, local_user_;
   WrongGuesses guesses_;

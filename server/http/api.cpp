@@ -6,7 +6,7 @@
 #include <algorithm>
 #include <nlohmann/json.hpp>
 
-#include "protocol/spelling.hpp"
+#include "protocol/base/text.hpp"
 #include "server/http/access.hpp"
 #include "server/http/url.hpp"
 #include "server/runtime/log.hpp"

@@ -18,10 +18,10 @@
 #include <utility>
 #include <vector>
 
-#include "protocol/limits.hpp"
-#include "protocol/parameter.hpp"
+#include "protocol/base/limits.hpp"
+#include "protocol/schema/parameter.hpp"
 #include "server/http/message.hpp"
-#include "server/storage/roles.hpp"
+#include "server/storage/records/roles.hpp"
 
 namespace carom::http {
 

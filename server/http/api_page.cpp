@@ -4,7 +4,7 @@
 #include <cctype>
 #include <vector>
 
-#include "protocol/spelling.hpp"
+#include "protocol/base/text.hpp"
 #include "server/http/openapi.hpp"
 
 namespace carom::http {

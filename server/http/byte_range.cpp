@@ -4,7 +4,7 @@
 #include <charconv>
 #include <limits>
 
-#include "protocol/spelling.hpp"
+#include "protocol/base/text.hpp"
 
 namespace carom::http {
 namespace {

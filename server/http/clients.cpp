@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <limits>
 
-#include "protocol/spelling.hpp"
+#include "protocol/base/text.hpp"
 
 namespace carom::http {
 namespace {

@@ -11,7 +11,7 @@
 #include <boost/beast/core/tcp_stream.hpp>
 #include <boost/beast/websocket/rfc6455.hpp>
 
-#include "protocol/spelling.hpp"
+#include "protocol/base/text.hpp"
 #include "server/http/access.hpp"
 #include "server/http/replicas.hpp"
 #include "server/http/request_reader.hpp"

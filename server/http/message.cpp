@@ -6,7 +6,7 @@
 #include <algorithm>
 #include <cctype>
 
-#include "protocol/spelling.hpp"
+#include "protocol/base/text.hpp"
 #include "server/http/byte_range.hpp"
 #include "server/runtime/crypto.hpp"
 #include "server/runtime/file.hpp"

@@ -12,8 +12,8 @@
 #include <variant>
 #include <vector>
 
-#include "protocol/error.hpp"
-#include "protocol/json.hpp"
+#include "protocol/base/error.hpp"
+#include "protocol/json/json.hpp"
 #include "server/http/socket.hpp"
 
 namespace carom {

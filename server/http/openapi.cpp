@@ -3,8 +3,8 @@
 #include <nlohmann/json.hpp>
 #include <set>
 
-#include "protocol/scene.hpp"
-#include "protocol/spelling.hpp"
+#include "protocol/base/text.hpp"
+#include "protocol/scene/scene.hpp"
 
 namespace carom::http {
 namespace {

@@ -6,14 +6,14 @@
 #include <algorithm>
 #include <array>
 
-#include "protocol/spelling.hpp"
+#include "protocol/base/text.hpp"
 #include "server/http/request_record.hpp"
 #include "server/http/url.hpp"
-#include "server/runtime/bell.hpp"
 #include "server/runtime/crypto.hpp"
 #include "server/runtime/http_client.hpp"
 #include "server/runtime/ip_address.hpp"
 #include "server/runtime/log.hpp"
+#include "server/runtime/notifier.hpp"
 
 namespace carom::http {
 namespace {

@@ -11,7 +11,7 @@
 #include <boost/beast/core/tcp_stream.hpp>
 #include <boost/beast/http/parser.hpp>
 
-#include "protocol/spelling.hpp"
+#include "protocol/base/text.hpp"
 #include "server/http/server.hpp"
 
 namespace carom::http {

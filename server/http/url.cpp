@@ -6,7 +6,7 @@
 #include <boost/url/url_view.hpp>
 #include <charconv>
 
-#include "protocol/spelling.hpp"
+#include "protocol/base/text.hpp"
 
 namespace carom::http {
 

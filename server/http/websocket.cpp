@@ -5,7 +5,7 @@
 #include <boost/beast/websocket/stream.hpp>
 #include <deque>
 
-#include "protocol/messages.hpp"
+#include "protocol/requests/messages.hpp"
 #include "server/http/request_record.hpp"
 #include "server/http/server.hpp"
 #include "server/runtime/log.hpp"

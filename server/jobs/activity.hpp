@@ -4,7 +4,7 @@
 #include <mutex>
 #include <optional>
 
-#include "renderer/frame.hpp"
+#include "renderer/engine/frame.hpp"
 #include "server/jobs/queue.hpp"
 #include "server/runtime/event_loop.hpp"
 

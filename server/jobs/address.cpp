@@ -4,7 +4,7 @@
 #include <array>
 #include <optional>
 
-#include "protocol/spelling.hpp"
+#include "protocol/base/text.hpp"
 #include "server/runtime/ip_address.hpp"
 
 namespace carom {

@@ -2,7 +2,7 @@
 
 #include "renderer/encode/jpeg.hpp"
 #include "server/runtime/crypto.hpp"
-#include "server/storage/persistence.hpp"
+#include "server/storage/retry.hpp"
 
 namespace carom {
 

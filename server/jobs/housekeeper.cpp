@@ -1,8 +1,8 @@
 #include "server/jobs/housekeeper.hpp"
 
 #include "server/jobs/job_request.hpp"
-#include "server/storage/job_files.hpp"
-#include "server/storage/persistence.hpp"
+#include "server/storage/files/job_files.hpp"
+#include "server/storage/retry.hpp"
 
 namespace carom {
 

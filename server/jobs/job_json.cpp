@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include "protocol/json.hpp"
+#include "protocol/json/json.hpp"
 
 namespace carom {
 namespace {

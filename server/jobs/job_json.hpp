@@ -4,7 +4,7 @@
 #include <string>
 #include <string_view>
 
-#include "server/storage/records.hpp"
+#include "server/storage/records/records.hpp"
 
 namespace carom {
 

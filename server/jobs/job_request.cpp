@@ -2,9 +2,10 @@
 
 #include <fmt/format.h>
 
-#include "protocol/spelling.hpp"
+#include "protocol/base/text.hpp"
 #include "renderer/output/csv_request.hpp"
 #include "renderer/output/render.hpp"
+#include "renderer/playback/scene_check.hpp"
 #include "server/jobs/address.hpp"
 #include "server/runtime/crypto.hpp"
 #include "server/runtime/http_client.hpp"
@@ -44,7 +45,7 @@ Parameter make_table() {
                param::map("labels", "Keys and values to find the job by.", param::text("", "").sized(0, 200))
                    .sized(0, kMostLabels)
                    .checked(check_label_keys),
-               param::integer("priority", "Higher runs first.").within(-1e9, 1e9).preset(0),
+               param::integer("priority", "Higher runs first.").within(-1e9, 1e9).by_default(0),
                param::text("webhook", "A URL that is told when the job ends.").sized(1, 2000).checked(check_url)});
   return param::object("", "A new job.", std::move(keys));
 }
@@ -63,7 +64,7 @@ Task read_task(Value keys, Scene scene) {
 Scene checked_scene(Value keys, const SavedSceneLookup& saved, const Engine& engine) {
   try {
     Scene scene = requested_scene(keys, saved);
-    engine.check(scene);
+    check_scene(engine, scene);
     return scene;
   } catch (const Error& error) {
     throw error.under("/scene");
@@ -78,7 +79,7 @@ std::int64_t check_work(const Scene& scene, const RenderRequest& request, const 
                                                readable(static_cast<double>(most)))});
   }
   try {
-    engine.check_live(scene, {request.width, request.height});
+    check_live_keys(engine, scene, {request.width, request.height});
   } catch (const Error& error) {
     throw error.under("/scene");
   }

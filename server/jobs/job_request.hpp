@@ -3,11 +3,11 @@
 
 #include <variant>
 
-#include "protocol/render_request.hpp"
-#include "protocol/scene_request.hpp"
-#include "renderer/csv.hpp"
+#include "protocol/requests/render_request.hpp"
+#include "protocol/requests/scene_request.hpp"
+#include "renderer/playback/csv.hpp"
 #include "server/jobs/options.hpp"
-#include "server/storage/records.hpp"
+#include "server/storage/records/records.hpp"
 
 namespace carom {
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "renderer/frame.hpp"
+#include "renderer/engine/frame.hpp"
 
 namespace carom {
 

@@ -2,10 +2,10 @@
 
 #include <fmt/core.h>
 
-#include "protocol/error.hpp"
-#include "protocol/spelling.hpp"
-#include "server/storage/job_files.hpp"
-#include "server/storage/persistence.hpp"
+#include "protocol/base/error.hpp"
+#include "protocol/base/text.hpp"
+#include "server/storage/files/job_files.hpp"
+#include "server/storage/retry.hpp"
 #include "server/storage/stores.hpp"
 
 namespace carom {
@@ -35,7 +35,7 @@ JobQueue::JobQueue(Stores& stores, JobOptions job_options)
       is_shared(stores.is_shared()),
       cadence(cadence_of(is_shared, options.lease)) {}
 
-void JobQueue::wait(const Bell& bell, std::uint64_t heard, Duration most, const std::stop_token& stop) const {
+void JobQueue::wait(const Notifier& bell, std::uint64_t heard, Duration most, const std::stop_token& stop) const {
   bell.wait(heard, std::min(most, cadence.poll), stop);
 }
 

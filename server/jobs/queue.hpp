@@ -3,7 +3,7 @@
 //
 //   JobQueue queue(stores, options);
 //   Job job = queue.submit(make_job(...));  // Routes call this half,
-//   Overseer overseer(queue);               // and these four have threads of their own.
+//   LeaseReaper overseer(queue);               // and these four have threads of their own.
 //   Worker worker(queue, engine, priority);
 //   WebhookSender webhooks(queue, key, root);
 //   Housekeeper housekeeper(queue);
@@ -15,12 +15,12 @@
 #include <mutex>
 #include <stop_token>
 
-#include "protocol/error.hpp"
+#include "protocol/base/error.hpp"
 #include "server/jobs/options.hpp"
-#include "server/runtime/bell.hpp"
-#include "server/storage/file_store.hpp"
-#include "server/storage/job_store.hpp"
-#include "server/storage/lease_store.hpp"
+#include "server/runtime/notifier.hpp"
+#include "server/storage/files/file_store.hpp"
+#include "server/storage/records/job_store.hpp"
+#include "server/storage/records/lease_store.hpp"
 
 namespace carom {
 
@@ -52,11 +52,11 @@ class JobQueue {
   const JobOptions options;
   const bool is_shared;  // With other processes.
   const Cadence cadence;
-  Bell changes;   // Rings when this process adds or removes a job, or changes its status.
-  Bell openings;  // Rings when it gives workers a part to claim.
+  Notifier changes;   // Rings when this process adds or removes a job, or changes its status.
+  Notifier openings;  // Rings when it gives workers a part to claim.
 
-  // As Bell::wait(), but no longer than it takes to miss what another process does.
-  void wait(const Bell& bell, std::uint64_t heard, Duration most, const std::stop_token& stop) const;
+  // As Notifier::wait(), but no longer than it takes to miss what another process does.
+  void wait(const Notifier& bell, std::uint64_t heard, Duration most, const std::stop_token& stop) const;
 
   // Returns the job, or the earlier one with its idempotency key. Throws `too_many` at a limit.
   Job submit(const Job& job, std::optional<std::int64_t> most_of_owner = {});
@@ -89,7 +89,7 @@ class JobQueue {
 
   std::mutex mutex_;
   std::vector<std::shared_ptr<const Claim>> claims_;
-  Bell claim_ended_;
+  Notifier claim_ended_;
 };
 
 }  // namespace carom

@@ -5,7 +5,7 @@
 #include <charconv>
 
 #include "server/runtime/crypto.hpp"
-#include "server/storage/persistence.hpp"
+#include "server/storage/retry.hpp"
 
 namespace carom {
 namespace {

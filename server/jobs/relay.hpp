@@ -7,7 +7,7 @@
 
 #include "renderer/output/render.hpp"
 #include "server/jobs/queue.hpp"
-#include "server/storage/job_files.hpp"
+#include "server/storage/files/job_files.hpp"
 
 namespace carom {
 

@@ -6,7 +6,7 @@
 #include "server/jobs/job_json.hpp"
 #include "server/runtime/crypto.hpp"
 #include "server/runtime/http_client.hpp"
-#include "server/storage/persistence.hpp"
+#include "server/storage/retry.hpp"
 
 namespace carom {
 namespace {

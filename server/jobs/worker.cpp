@@ -5,10 +5,10 @@
 #include <set>
 
 #include "server/jobs/heartbeat.hpp"
-#include "server/jobs/overseer.hpp"
-#include "server/jobs/stint.hpp"
+#include "server/jobs/job_runner.hpp"
+#include "server/jobs/lease_reaper.hpp"
 #include "server/runtime/metrics.hpp"
-#include "server/storage/persistence.hpp"
+#include "server/storage/retry.hpp"
 
 namespace carom {
 namespace {
@@ -76,14 +76,14 @@ class Worker::Slot {
         continue;
       }
       activity_.idle();
-      if (Clock::now() - busy >= kKeepsRender) stint_.reset();
+      if (Clock::now() - busy >= kKeepsRender) runner_.reset();
       if (ended) {
         rest(queue_.cadence.lease, stop);
       } else {
-        queue_.wait(queue_.openings, heard, stint_ ? kKeepsRender : 1h, stop);
+        queue_.wait(queue_.openings, heard, runner_ ? kKeepsRender : 1h, stop);
       }
     }
-    stint_.reset();
+    runner_.reset();
     if (last_) try_once([&] { queue_.leases.set_aside(last_->job); });
   }
 
@@ -122,8 +122,9 @@ class Worker::Slot {
   Attempt attempt(const Claim& claim, const std::stop_token& stop) {
     const Lease& lease = claim.lease;
     try {
-      if (!stint_ || stint_->job.id != lease.job_id) stint_.emplace(place_, activity_, heartbeat_.worker, lease.job_id);
-      const Made made = stint_->make(claim);
+      if (!runner_ || runner_->job.id != lease.job_id)
+        runner_.emplace(place_, activity_, heartbeat_.worker, lease.job_id);
+      const Made made = runner_->make(claim);
       bool counts = false;
       persist([&] { counts = record(lease, made); }, stop);
       return counts ? Attempt{.outcome = "done", .frames = made.frames} : Attempt{.outcome = "lost"};
@@ -137,7 +138,7 @@ class Worker::Slot {
   // Decides whose fault an error is: nobody's, a store's or this machine's, or the job's.
   Attempt settle(const Claim& claim, const Error& error, const std::stop_token& stop) {
     const Lease& lease = claim.lease;
-    stint_.reset();
+    runner_.reset();
     if (claim.stop.stop_requested()) {
       hand_back(lease, [&] { queue_.leases.release(lease); }, stop);
       return {.outcome = stop.stop_requested() ? "handed_back" : "lost"};
@@ -163,7 +164,7 @@ class Worker::Slot {
     if (made.what == Made::What::result) {
       const bool counts =
           queue_.conclude(lease, {.status = JobStatus::succeeded, .frames = made.frames, .bytes = made.bytes});
-      stint_.reset();
+      runner_.reset();
       return counts;
     }
     if (made.what == Made::What::nothing) {
@@ -174,7 +175,7 @@ class Worker::Slot {
     }
     if (!queue_.leases.complete(lease, made.frames, made.bytes)) {
       log_info(fmt::format("job {} has no more use for this worker's {}", lease.job_id, lease.name()));
-      stint_.reset();
+      runner_.reset();
       try_once([&] { queue_.tidy(lease.job_id); });
       return false;
     }
@@ -194,7 +195,7 @@ class Worker::Slot {
   const std::string maker_ = maker_of(place_.engine);
   Activity activity_;
   Heartbeat heartbeat_{queue_, activity_, maker_};
-  std::optional<Stint> stint_;
+  std::optional<JobRunner> runner_;
   std::optional<Lease> last_;
   std::jthread thread_;
 };

@@ -5,7 +5,7 @@
 #include <shared_mutex>
 #include <vector>
 
-#include "renderer/engine.hpp"
+#include "renderer/engine/engine.hpp"
 #include "server/jobs/queue.hpp"
 #include "server/runtime/live_priority.hpp"
 

@@ -25,16 +25,16 @@ void Broadcast::Seat::start_over() {
   urgent = true;
 }
 
-Broadcast::Broadcast(EventLoop& loop, std::unique_ptr<Pipeline> pipeline, const Programme& programme)
-    : loop_(loop), pipeline_(std::move(pipeline)), programme_(programme) {
-  clock_.set_fps(programme.fps);
+Broadcast::Broadcast(EventLoop& loop, std::unique_ptr<Pipeline> pipeline, const PlayState& play_state)
+    : loop_(loop), pipeline_(std::move(pipeline)), play_state_(play_state) {
+  clock_.set_fps(play_state.fps);
 }
 
-void Broadcast::update(const Programme& programme) {
-  if (programme.playing != programme_.playing || programme.fps != programme_.fps) clock_.start(loop_.now());
-  clock_.set_fps(programme.fps);
-  programme_ = programme;
-  for (auto& [viewer, seat] : seats_) seat.pacer.set_fps(programme.fps);
+void Broadcast::update(const PlayState& play_state) {
+  if (play_state.playing != play_state_.playing || play_state.fps != play_state_.fps) clock_.start(loop_.now());
+  clock_.set_fps(play_state.fps);
+  play_state_ = play_state;
+  for (auto& [viewer, seat] : seats_) seat.pacer.set_fps(play_state.fps);
   schedule();
 }
 
@@ -57,7 +57,7 @@ void Broadcast::join(Viewer& viewer, const ViewerNeeds& needs) {
   const Seat fresh{.pacer = Pacer(needs.fixed_size ? kLowestFullSizeRung : kLowestRung), .visible_since = loop_.now()};
   Seat& seat = seats_.try_emplace(&viewer, fresh).first->second;
   seat.needs = needs;
-  seat.pacer.set_fps(programme_.fps);
+  seat.pacer.set_fps(play_state_.fps);
   seat.start_over();
   schedule();
 }
@@ -94,18 +94,19 @@ Broadcast::Seat* Broadcast::seat_of(Viewer& viewer) {
 }
 
 bool Broadcast::is_changing() const {
-  if (failed_revision_ == programme_.revision) return false;
+  if (failed_revision_ == play_state_.revision) return false;
   // A shot that was drawn for video has too little colour for the still.
-  return programme_.playing || !shot_ || shot_->picture.revision < programme_.revision ||
+  return play_state_.playing || !shot_ || shot_->picture.revision < play_state_.revision ||
          shot_->picture.frame->layout != Frame::Layout::rgba;
 }
 
 bool Broadcast::is_all_video() const {
-  return programme_.playing && shot_ && std::ranges::all_of(seats_, [&](const auto& entry) {
+  return play_state_.playing && shot_ && std::ranges::all_of(seats_, [&](const auto& entry) {
            const Seat& seat = entry.second;
-           const Encoding encoding = live_encoding(seat.needs.codec, size_for(seat), programme_.fps, seat.pacer.rung());
+           const Encoding encoding =
+               live_encoding(seat.needs.codec, size_for(seat), play_state_.fps, seat.pacer.rung());
            return !seat.visible ||
-                  (encoding.codec == Codec::h264 && encoding.size == shot_->picture.frame->format.size);
+                  (encoding.codec == StreamCodec::h264 && encoding.size == shot_->picture.frame->format.size);
          });
 }
 
@@ -177,7 +178,7 @@ void Broadcast::go_idle() {
 void Broadcast::assign_lanes() {
   for (auto& [viewer, seat] : seats_) {
     if (!wants_shot(seat)) continue;
-    const Encoding encoding = live_encoding(seat.needs.codec, size_for(seat), programme_.fps, seat.pacer.rung());
+    const Encoding encoding = live_encoding(seat.needs.codec, size_for(seat), play_state_.fps, seat.pacer.rung());
     if (seat.lane && seat.lane->encoding == encoding) continue;
     seat.lane = lane_for(encoding);
     seat.in_step = false;
@@ -221,7 +222,7 @@ void Broadcast::feed(const std::shared_ptr<Lane>& lane) {
     const bool wants = wants_shot(seat);
     const bool takes = wants && (seat.in_step ? seat.pacer.window().can_stretch() : key && seat.has_room());
     if (wants && seat.in_step && !takes) seat.pacer.fall_behind(loop_.now());
-    seat.in_step = takes && lane->encoding.codec == Codec::h264;
+    seat.in_step = takes && lane->encoding.codec == StreamCodec::h264;
     if (!takes) continue;
     seat.awaited = lane.get();
     seat.serial = shot_->serial;
@@ -239,7 +240,7 @@ void Broadcast::serve_latecomers(const std::shared_ptr<Lane>& lane) {
     seat.serial = shot_->serial;
     seat.sharp = false;
     if (!lane->key_frame) continue;
-    seat.in_step = lane->encoding.codec == Codec::h264;
+    seat.in_step = lane->encoding.codec == StreamCodec::h264;
     deliver(*viewer, seat, shot_->picture, *lane->key_frame);
   }
 }
@@ -315,22 +316,22 @@ void Broadcast::draw_if_wanted() {
 
   // At a low frame rate, a change does not wait for the next beat.
   const Instant now = loop_.now();
-  const bool changed = !shot_ || shot_->picture.revision < programme_.revision;
-  DrawOrder order{.late = !programme_.playing,
-                  .with_totals = now >= totals_due_ || (!programme_.playing && totals_are_cheap_),
+  const bool changed = !shot_ || shot_->picture.revision < play_state_.revision;
+  DrawOrder order{.late = !play_state_.playing,
+                  .with_totals = now >= totals_due_ || (!play_state_.playing && totals_are_cheap_),
                   .for_video = is_all_video()};
-  if (programme_.playing && now >= clock_.due()) {
+  if (play_state_.playing && now >= clock_.due()) {
     const FrameClock::Beat beat = clock_.take(now);
     order.frames = beat.frames;
     order.late = beat.late;
     if (beat.late) metrics::count_late_frame();
-  } else if (programme_.playing && !(changed && clock_.due() - now > kShotLife)) {
+  } else if (play_state_.playing && !(changed && clock_.due() - now > kShotLife)) {
     return wake_at(clock_.due());
   }
   for (const auto& [viewer, seat] : seats_) std::ranges::copy(viewer->watched(), std::back_inserter(order.watched));
   const int undrawn = std::max(order.frames - 1, 0);
   order.stop = drawing_.emplace().get_token();
-  pipeline_->draw(std::move(order), [self = shared_from_this(), revision = programme_.revision, undrawn](auto result) {
+  pipeline_->draw(std::move(order), [self = shared_from_this(), revision = play_state_.revision, undrawn](auto result) {
     self->count_skipped(undrawn);
     self->on_drawn(std::move(result), revision);
     self->pump();

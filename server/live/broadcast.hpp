@@ -11,7 +11,7 @@
 #include <set>
 #include <vector>
 
-#include "protocol/limits.hpp"
+#include "protocol/base/limits.hpp"
 #include "server/live/frame_clock.hpp"
 #include "server/live/pacer.hpp"
 #include "server/live/pipeline.hpp"
@@ -34,12 +34,12 @@ class Viewer {
 };
 
 struct ViewerNeeds {
-  Codec codec = Codec::jpeg;
+  StreamCodec codec = StreamCodec::jpeg;
   Size cap{kMaxVideoSide, kMaxVideoSide};
   bool fixed_size = false;  // For players that cannot follow a change of size.
 };
 
-struct Programme {
+struct PlayState {
   bool playing = false;
   double fps = 60;
   std::uint64_t revision = 0;  // Rises with each change to the session.
@@ -49,9 +49,9 @@ class Broadcast : public std::enable_shared_from_this<Broadcast> {
  public:
   static constexpr std::chrono::seconds kSilenceLimit{60};
 
-  Broadcast(EventLoop& loop, std::unique_ptr<Pipeline> pipeline, const Programme& programme);
+  Broadcast(EventLoop& loop, std::unique_ptr<Pipeline> pipeline, const PlayState& play_state);
 
-  void update(const Programme& programme);
+  void update(const PlayState& play_state);
   void announce_state();
   void announce_event(const Event& event);
   void end();
@@ -122,7 +122,7 @@ class Broadcast : public std::enable_shared_from_this<Broadcast> {
 
   EventLoop& loop_;
   std::unique_ptr<Pipeline> pipeline_;
-  Programme programme_;
+  PlayState play_state_;
   FrameClock clock_;
   std::map<Viewer*, Seat> seats_;
   std::vector<std::shared_ptr<Lane>> lanes_;

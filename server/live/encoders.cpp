@@ -21,7 +21,8 @@ class Compressor {
 
   Encoded compress(const Frame& frame, bool key) {
     if (encoding_.is_still()) return still(frame);
-    if (encoding_.codec == Codec::jpeg) return jpeg(at_size(frame, encoding_.size), {.quality = encoding_.quality});
+    if (encoding_.codec == StreamCodec::jpeg)
+      return jpeg(at_size(frame, encoding_.size), {.quality = encoding_.quality});
     try {
       return h264(frame, key);
     } catch (...) {
@@ -79,7 +80,7 @@ class Compressor {
     }
     AccessUnit unit = h264_->encode(at_size(frame, encoding_.size), key);
     return {.bytes = std::make_shared<const std::string>(std::move(unit.bytes)),
-            .codec = Codec::h264,
+            .codec = StreamCodec::h264,
             .size = h264_->size(),
             .key = unit.key,
             .encoder = std::string(h264_->name())};

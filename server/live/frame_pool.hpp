@@ -4,7 +4,7 @@
 #include <mutex>
 #include <vector>
 
-#include "renderer/frame.hpp"
+#include "renderer/engine/frame.hpp"
 
 namespace carom {
 

@@ -48,9 +48,9 @@ double top_frame_bytes(Size size) {
 
 }  // namespace
 
-Encoding live_encoding(Codec codec, Size size, double fps, int rung) {
+Encoding live_encoding(StreamCodec codec, Size size, double fps, int rung) {
   const Size frame = scaled(size, rung);
-  if (codec == Codec::jpeg) return {.codec = codec, .size = frame, .quality = kRungs.at(rung).jpeg_quality};
+  if (codec == StreamCodec::jpeg) return {.codec = codec, .size = frame, .quality = kRungs.at(rung).jpeg_quality};
   return {.codec = codec,
           .size = frame,
           .fps = fps,

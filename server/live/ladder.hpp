@@ -5,13 +5,13 @@
 #include <cstddef>
 #include <string_view>
 
-#include "renderer/frame.hpp"
+#include "renderer/engine/frame.hpp"
 
 namespace carom {
 
-enum class Codec { h264, jpeg };
+enum class StreamCodec { h264, jpeg };
 
-constexpr std::string_view codec_name(Codec codec) { return codec == Codec::h264 ? "h264" : "jpeg"; }
+constexpr std::string_view codec_name(StreamCodec codec) { return codec == StreamCodec::h264 ? "h264" : "jpeg"; }
 
 // Rung 0 is the best. Each has about 1/√2 of the bytes of the one above.
 inline constexpr int kLowestFullSizeRung = 4;
@@ -19,7 +19,7 @@ inline constexpr int kLowestRung = 14;
 
 // All that decides an encoder's output. Viewers with equal encodings get the same bytes.
 struct Encoding {
-  Codec codec = Codec::jpeg;
+  StreamCodec codec = StreamCodec::jpeg;
   Size size;
   double fps = 0;               // For H.264.
   std::size_t frame_bytes = 0;  // For H.264 the most that frames average; for a still the most that it should take.
@@ -31,7 +31,7 @@ struct Encoding {
 };
 
 // `size` is that of the top rung.
-Encoding live_encoding(Codec codec, Size size, double fps, int rung);
+Encoding live_encoding(StreamCodec codec, Size size, double fps, int rung);
 
 // The still that follows frames of that rung. Below the top, it should take `bytes`, give or take a half.
 Encoding still_encoding(Size size, int rung, double bytes);

@@ -57,7 +57,7 @@ void stream_frames(const std::shared_ptr<Session>& session, EventLoop& loop, con
     session->count_viewers(-1);
   };
   loop.post([=] {
-    session->broadcast().join(*viewer, {.codec = Codec::jpeg, .fixed_size = true});
+    session->broadcast().join(*viewer, {.codec = StreamCodec::jpeg, .fixed_size = true});
     session->count_viewers(1);
   });
   try {

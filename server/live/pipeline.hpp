@@ -11,8 +11,8 @@
 #include <variant>
 #include <vector>
 
-#include "protocol/error.hpp"
-#include "renderer/playback.hpp"
+#include "protocol/base/error.hpp"
+#include "renderer/playback/playback.hpp"
 #include "server/live/ladder.hpp"
 #include "server/runtime/event_loop.hpp"
 
@@ -46,7 +46,7 @@ struct Picture {
 
 struct Encoded {
   std::shared_ptr<const std::string> bytes;
-  Codec codec = Codec::jpeg;
+  StreamCodec codec = StreamCodec::jpeg;
   Size size;
   bool key = true;
   double milliseconds = 0;

@@ -7,11 +7,12 @@
 #include <condition_variable>
 #include <nlohmann/json.hpp>
 
-#include "protocol/ids.hpp"
-#include "protocol/kind.hpp"
-#include "protocol/spelling.hpp"
-#include "protocol/timeline.hpp"
-#include "protocol/timeline_entries.hpp"
+#include "protocol/base/text.hpp"
+#include "protocol/scene/ids.hpp"
+#include "protocol/scene/kind.hpp"
+#include "protocol/timeline/entries.hpp"
+#include "protocol/timeline/timeline.hpp"
+#include "renderer/playback/scene_check.hpp"
 #include "server/access/caller.hpp"
 #include "server/http/message.hpp"
 #include "server/live/encoders.hpp"
@@ -22,7 +23,7 @@
 namespace carom {
 namespace {
 
-Programme programme_of(const SessionState& state) {
+PlayState play_state_of(const SessionState& state) {
   return {.playing = !state.paused, .fps = state.fps, .revision = state.revision};
 }
 
@@ -105,7 +106,7 @@ Session::Session(std::string id, const SessionSetup& setup, const LiveContext& c
 std::shared_ptr<Session> Session::open(std::string id, const SessionSetup& setup, const LiveContext& context) {
   std::shared_ptr<Session> session(new Session(std::move(id), setup, context));
   session->broadcast_ = std::make_shared<Broadcast>(context.loop, std::make_unique<LivePipeline>(*session),
-                                                    programme_of(session->state_));
+                                                    play_state_of(session->state_));
   return session;
 }
 
@@ -198,7 +199,7 @@ void Session::reserve_memory(const Scene& scene, Size size) {
   constexpr std::size_t kStreamBytesPerPixel = 24;  // Three frames on their way, and an encoder.
   const std::size_t budget = context_.memory.limit();
   const std::size_t bytes =
-      std::min(context_.engine.check_live(scene, size) + size.area() * kStreamBytesPerPixel, budget);
+      std::min(check_live_keys(context_.engine, scene, size) + size.area() * kStreamBytesPerPixel, budget);
   if (memory_.resize(bytes)) return;
   const auto megabytes = [](std::size_t amount) { return readable(std::floor(static_cast<double>(amount) / 1e6)); };
   throw Error(ErrorCode::too_many,
@@ -356,8 +357,8 @@ void Session::store(const SessionState& next) {
 }
 
 void Session::announce(const SessionState& next, bool to_viewers) {
-  context_.loop.post([broadcast = broadcast_, programme = programme_of(next), to_viewers] {
-    broadcast->update(programme);
+  context_.loop.post([broadcast = broadcast_, play_state = play_state_of(next), to_viewers] {
+    broadcast->update(play_state);
     if (to_viewers) broadcast->announce_state();
   });
 }

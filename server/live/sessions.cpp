@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "protocol/spelling.hpp"
+#include "protocol/base/text.hpp"
 #include "server/access/caller.hpp"
 #include "server/runtime/crypto.hpp"
 

@@ -7,8 +7,8 @@
 #include <deque>
 #include <utility>
 
-#include "protocol/messages.hpp"
-#include "protocol/spelling.hpp"
+#include "protocol/base/text.hpp"
+#include "protocol/requests/messages.hpp"
 #include "server/access/caller.hpp"
 #include "server/http/message.hpp"
 #include "server/live/frame_reports.hpp"
@@ -28,9 +28,9 @@ constexpr double kSlowestBytesASecond = 32e3;
 constexpr int kMaxPendingChanges = 32;
 constexpr int kMaxEventsAFrame = 256;
 
-Codec choose_codec(Value codecs) {
+StreamCodec choose_codec(Value codecs) {
   for (std::size_t i = 0; i < codecs.size(); ++i) {
-    for (const Codec codec : {Codec::h264, Codec::jpeg}) {
+    for (const StreamCodec codec : {StreamCodec::h264, StreamCodec::jpeg}) {
       if (lowercase(codecs[i].text()) == codec_name(codec)) return codec;
     }
   }

@@ -1,8 +1,8 @@
 // Request bodies that several groups of routes take.
 #pragma once
 
-#include "protocol/kind.hpp"
-#include "protocol/scene_request.hpp"
+#include "protocol/requests/scene_request.hpp"
+#include "protocol/scene/kind.hpp"
 #include "server/http/api.hpp"
 
 namespace carom {

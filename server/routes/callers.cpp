@@ -2,7 +2,7 @@
 
 #include <fmt/core.h>
 
-#include "protocol/spelling.hpp"
+#include "protocol/base/text.hpp"
 #include "server/access/grants.hpp"
 
 namespace carom {

@@ -4,7 +4,7 @@
 #include "server/jobs/job_request.hpp"
 #include "server/routes/callers.hpp"
 #include "server/routes/paging.hpp"
-#include "server/storage/job_files.hpp"
+#include "server/storage/files/job_files.hpp"
 
 namespace carom {
 namespace {

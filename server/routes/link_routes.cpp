@@ -1,6 +1,6 @@
 #include <fmt/core.h>
 
-#include "server/access/directory.hpp"
+#include "server/access/grant_cache.hpp"
 #include "server/access/grants.hpp"
 #include "server/routes/bodies.hpp"
 #include "server/routes/callers.hpp"

@@ -1,10 +1,10 @@
 #include "server/routes/operation_routes.hpp"
 
-#include "renderer/gl/census.hpp"
+#include "renderer/engine/gl/census.hpp"
 #include "server/live/sessions.hpp"
 #include "server/runtime/metrics.hpp"
-#include "server/storage/lease_store.hpp"
 #include "server/storage/readiness.hpp"
+#include "server/storage/records/lease_store.hpp"
 #include "server/storage/stores.hpp"
 
 namespace carom {

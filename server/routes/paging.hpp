@@ -3,15 +3,15 @@
 
 #include <charconv>
 
-#include "protocol/spelling.hpp"
+#include "protocol/base/text.hpp"
 #include "server/http/api.hpp"
-#include "server/storage/records.hpp"
+#include "server/storage/records/records.hpp"
 
 namespace carom {
 
 inline std::vector<Parameter> with_paging(std::vector<Parameter> query) {
   query.push_back(param::text("cursor", "The `next` of the page before."));
-  query.push_back(param::integer("limit", "The most items on a page.").within(1, 1000).preset(50));
+  query.push_back(param::integer("limit", "The most items on a page.").within(1, 1000).by_default(50));
   return query;
 }
 

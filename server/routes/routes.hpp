@@ -1,18 +1,18 @@
 // The server's routes, in groups, and what their handlers may use.
 #pragma once
 
-#include "protocol/scene_request.hpp"
+#include "protocol/requests/scene_request.hpp"
 #include "server/access/caller.hpp"
 #include "server/http/api.hpp"
 #include "server/http/replicas.hpp"
 #include "server/jobs/queue.hpp"
 #include "server/live/sessions.hpp"
-#include "server/storage/scene_store.hpp"
+#include "server/storage/records/scene_store.hpp"
 #include "server/thumbnails.hpp"
 
 namespace carom {
 
-class Directory;
+class GrantCache;
 
 struct Services {
   const Engine& engine;
@@ -22,7 +22,7 @@ struct Services {
   Thumbnails& thumbnails;
   JobQueue& jobs;
   SceneStore& scenes;
-  Directory& directory;
+  GrantCache& directory;
   std::string public_root;  // The public URL, if there is one, with no slash at its end.
 };
 

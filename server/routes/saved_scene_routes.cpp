@@ -1,7 +1,8 @@
 #include <fmt/format.h>
 
-#include "protocol/timeline.hpp"
-#include "server/access/directory.hpp"
+#include "protocol/timeline/timeline.hpp"
+#include "renderer/playback/scene_check.hpp"
+#include "server/access/grant_cache.hpp"
 #include "server/jobs/job_request.hpp"
 #include "server/routes/bodies.hpp"
 #include "server/routes/callers.hpp"
@@ -57,7 +58,7 @@ Response save_scene(const Services& services, const Request& request) {
   const std::string owner = owner_of_scene(request), name = request.path("name");
   check_scene_name(name);
   const Scene scene = Scene::read(request.body);
-  services.engine.check(scene);
+  check_scene(services.engine, scene);
   const std::string text = dump_json(scene.json());
   Document::parse(text);  // Defaults make a scene larger, and it has to be read back.
   services.jobs.check_room(std::ssize(text));

@@ -1,6 +1,6 @@
 #include <fmt/format.h>
 
-#include "protocol/presets.hpp"
+#include "protocol/presets/presets.hpp"
 #include "renderer/output/embedded_scene.hpp"
 #include "server/routes/routes.hpp"
 

@@ -1,6 +1,6 @@
 #include <nlohmann/json.hpp>
 
-#include "protocol/messages.hpp"
+#include "protocol/requests/messages.hpp"
 #include "renderer/encode/live_encoder.hpp"
 #include "server/http/access.hpp"
 #include "server/http/server.hpp"

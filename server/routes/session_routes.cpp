@@ -1,10 +1,10 @@
 #include <fmt/format.h>
 
-#include "protocol/messages.hpp"
-#include "renderer/csv.hpp"
+#include "protocol/requests/messages.hpp"
 #include "renderer/encode/jpeg.hpp"
 #include "renderer/encode/png.hpp"
 #include "renderer/output/embedded_scene.hpp"
+#include "renderer/playback/csv.hpp"
 #include "server/live/mjpeg.hpp"
 #include "server/live/socket_viewer.hpp"
 #include "server/routes/bodies.hpp"
@@ -326,8 +326,8 @@ void add_viewing_routes(Api& api, const Services& services) {
        .path = "/stream",
        .id = "openStream",
        .summary = "Watch and steer it over a WebSocket",
-       .query =
-           {param::boolean("brief", "A `state` has the scene's timeline only when that has changed.").preset(false)},
+       .query = {param::boolean("brief", "A `state` has the scene's timeline only when that has changed.")
+                     .by_default(false)},
        .outcomes = {{101, "The stream. The viewer's messages follow the schema `ViewerMessage`."}},
        .errors = {429}},
       [&](const auto& session, const Request& request) { return open_stream(session, request, services.loop); });

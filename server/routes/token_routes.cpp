@@ -17,7 +17,7 @@ Response describe_caller(const Request& request) {
   return json_response(token_json(caller, caller.link ? R"(,"link":)" + link_json(caller) : ""));
 }
 
-Response create_token(Directory& directory, const Request& request) {
+Response create_token(GrantCache& directory, const Request& request) {
   const NewGrant made = make_token(read_document(new_token_table(), request.body).root());
   directory.store.add(made.grant);
   directory.catch_up();
@@ -25,7 +25,7 @@ Response create_token(Directory& directory, const Request& request) {
   return json_response(new_token_json(made), 201);
 }
 
-Response delete_token(Directory& directory, const Request& request) {
+Response delete_token(GrantCache& directory, const Request& request) {
   revoke_token(directory.store, request.path("name"));
   directory.catch_up();
   log_info(fmt::format("{} revoked the token {}", request.caller->id, request.path("name")));
@@ -68,7 +68,7 @@ void add_login_routes(Api& api) {
 }  // namespace
 
 void add_token_routes(Api& api, const Services& services) {
-  Directory& directory = services.directory;
+  GrantCache& directory = services.directory;
   api.state_limit("wrong_tokens", WrongGuesses::kBurst);
   api.define("NewToken", new_token_table());
   api.define("Token", kTokenSchema);

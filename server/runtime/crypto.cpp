@@ -9,7 +9,7 @@
 
 #include <algorithm>
 
-#include "protocol/error.hpp"
+#include "protocol/base/error.hpp"
 
 namespace carom {
 namespace {

@@ -9,7 +9,7 @@
 #include <string>
 #include <system_error>
 
-#include "protocol/error.hpp"
+#include "protocol/base/error.hpp"
 
 namespace carom {
 namespace {

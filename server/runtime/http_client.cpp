@@ -8,8 +8,8 @@
 #include <exception>
 #include <memory>
 
-#include "protocol/error.hpp"
-#include "protocol/spelling.hpp"
+#include "protocol/base/error.hpp"
+#include "protocol/base/text.hpp"
 
 namespace carom {
 namespace {

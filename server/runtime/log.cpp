@@ -7,7 +7,7 @@
 #include <array>
 #include <utility>
 
-#include "protocol/json.hpp"
+#include "protocol/json/json.hpp"
 
 namespace carom {
 namespace {

@@ -4,14 +4,14 @@
 
 #include <algorithm>
 
-#include "protocol/error.hpp"
+#include "protocol/base/error.hpp"
 #include "renderer/output/output_file.hpp"
 #include "server/storage/data_folder.hpp"
-#include "server/storage/database.hpp"
-#include "server/storage/job_files.hpp"
-#include "server/storage/persistence.hpp"
-#include "server/storage/scratch_folder.hpp"
+#include "server/storage/files/job_files.hpp"
+#include "server/storage/files/scratch_folder.hpp"
+#include "server/storage/retry.hpp"
 #include "server/storage/secrets.hpp"
+#include "server/storage/sql/database.hpp"
 #include "server/storage/stores.hpp"
 
 namespace carom {

@@ -8,7 +8,7 @@
 #include <cstdlib>
 #include <thread>
 
-#include "protocol/error.hpp"
+#include "protocol/base/error.hpp"
 
 namespace carom {
 namespace {

@@ -1,8 +1,8 @@
 #include "server/storage/readiness.hpp"
 
-#include "server/runtime/bell.hpp"
 #include "server/runtime/log.hpp"
-#include "server/storage/database.hpp"
+#include "server/runtime/notifier.hpp"
+#include "server/storage/sql/database.hpp"
 #include "server/storage/stores.hpp"
 
 namespace carom {

@@ -2,9 +2,9 @@
 
 #include <fstream>
 
-#include "protocol/error.hpp"
+#include "protocol/base/error.hpp"
 #include "renderer/output/output_file.hpp"
-#include "server/storage/database.hpp"
+#include "server/storage/sql/database.hpp"
 
 namespace carom {
 namespace {

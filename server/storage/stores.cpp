@@ -2,13 +2,13 @@
 
 #include <fmt/core.h>
 
-#include "protocol/error.hpp"
+#include "protocol/base/error.hpp"
 #include "server/runtime/crypto.hpp"
 #include "server/storage/data_folder.hpp"
-#include "server/storage/database.hpp"
-#include "server/storage/grant_store.hpp"
+#include "server/storage/files/shared_folder_file_store.hpp"
+#include "server/storage/records/grant_store.hpp"
 #include "server/storage/secrets.hpp"
-#include "server/storage/shared_folder_file_store.hpp"
+#include "server/storage/sql/database.hpp"
 
 namespace carom {
 namespace {

@@ -9,10 +9,10 @@
 #include <memory>
 #include <string>
 
-#include "server/storage/file_store.hpp"
-#include "server/storage/job_store.hpp"
-#include "server/storage/lease_store.hpp"
-#include "server/storage/scene_store.hpp"
+#include "server/storage/files/file_store.hpp"
+#include "server/storage/records/job_store.hpp"
+#include "server/storage/records/lease_store.hpp"
+#include "server/storage/records/scene_store.hpp"
 #include "server/storage/store_options.hpp"
 
 namespace carom {

@@ -14,7 +14,7 @@
 #include "bench/measure.hpp"
 #include "bench/quads.hpp"
 #include "bodies_peers.hpp"
-#include "renderer/playback.hpp"
+#include "renderer/playback/playback.hpp"
 #include "support/overlap.hpp"
 #include "support/pictures.hpp"
 

@@ -5,7 +5,7 @@
 #include <memory>
 #include <vector>
 
-#include "renderer/readings.hpp"
+#include "renderer/engine/readings.hpp"
 
 namespace carom::testing {
 

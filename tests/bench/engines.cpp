@@ -14,8 +14,8 @@
 
 #include "bench/cost_plot.hpp"
 #include "bench/measure.hpp"
-#include "renderer/cpu/pages.hpp"
-#include "renderer/parallel.hpp"
+#include "renderer/engine/parallel.hpp"
+#include "renderer/film/cpu/pages.hpp"
 #include "support/parity.hpp"
 
 namespace carom::testing {
@@ -90,7 +90,7 @@ double limit_milliseconds(const Engine& engine, double particles, Frame& frame) 
   constexpr std::size_t kBytesRead = 22, kPiece = 1 << 18;  // Two places, two speeds, a time and a shade.
   const Pages<char> state(static_cast<std::size_t>(particles) * kBytesRead);
   std::memset(state.data(), 1, state.size());
-  Crew crew(engine.threads());
+  TaskArena arena(engine.threads());
   const auto pass = [&] {
     parallel_for((state.size() + kPiece - 1) / kPiece, [&](std::size_t piece) {
       if (std::memchr(&state[piece * kPiece], 0, std::min(kPiece, state.size() - piece * kPiece))) std::abort();
@@ -100,7 +100,7 @@ double limit_milliseconds(const Engine& engine, double particles, Frame& frame) 
     });
   };
   std::vector<double> times(15);
-  for (double& time : times) time = milliseconds_of([&] { crew.run(pass); });
+  for (double& time : times) time = milliseconds_of([&] { arena.run(pass); });
   return median(times);
 }
 

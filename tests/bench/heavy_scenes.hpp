@@ -7,7 +7,7 @@
 #include <string>
 #include <vector>
 
-#include "protocol/scene.hpp"
+#include "protocol/scene/scene.hpp"
 
 namespace carom::testing {
 

@@ -13,7 +13,7 @@
 
 #include "bench/heavy_scenes.hpp"
 #include "bench/measure.hpp"
-#include "renderer/playback.hpp"
+#include "renderer/playback/playback.hpp"
 
 namespace carom {
 namespace {

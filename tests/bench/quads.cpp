@@ -6,9 +6,9 @@
 #include <stdexcept>
 
 #include "bench/measure.hpp"
-#include "renderer/draw/camera.hpp"
-#include "renderer/draw/space_camera.hpp"
-#include "renderer/gl/device.hpp"
+#include "renderer/engine/gl/device.hpp"
+#include "renderer/film/camera.hpp"
+#include "renderer/film/space_camera.hpp"
 
 namespace carom::testing {
 namespace {

@@ -5,8 +5,8 @@
 #include <memory>
 #include <span>
 
-#include "renderer/frame.hpp"
-#include "renderer/readings.hpp"
+#include "renderer/engine/frame.hpp"
+#include "renderer/engine/readings.hpp"
 
 namespace carom::testing {
 

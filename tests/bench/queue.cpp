@@ -10,7 +10,7 @@
 #include <thread>
 
 #include "bench/measure.hpp"
-#include "server/storage/database.hpp"
+#include "server/storage/sql/database.hpp"
 #include "server/storage/stores.hpp"
 
 namespace {

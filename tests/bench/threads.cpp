@@ -15,9 +15,9 @@
 
 #include "bench/heavy_scenes.hpp"
 #include "bench/measure.hpp"
-#include "protocol/presets.hpp"
-#include "renderer/parallel.hpp"
-#include "renderer/playback.hpp"
+#include "protocol/presets/presets.hpp"
+#include "renderer/engine/parallel.hpp"
+#include "renderer/playback/playback.hpp"
 
 namespace carom::testing {
 namespace {
@@ -76,7 +76,7 @@ double microseconds_to_fork_and_join(int threads) {
     }
   };
   std::vector<double> times(1001);
-  Crew(threads).run([&] {
+  TaskArena(threads).run([&] {
     for (double& time : times) time = 1000 * milliseconds_of([&] { parallel_for(threads, piece); }) - kPiece.count();
   });
   return median(times);

@@ -50,7 +50,7 @@ test("a restored job ends with the same bytes, though a segment went before it c
 });
 
 test("a backup leaves an older layout as it is, in the source and in the copy", () => {
-  const first = new URL("../../server/storage/migrations/sqlite/001_jobs_and_scenes.sql", import.meta.url);
+  const first = new URL("../../server/storage/sql/migrations/sqlite/001_jobs_and_scenes.sql", import.meta.url);
   const input = `${readFileSync(first)}; PRAGMA user_version = 1; INSERT INTO scenes VALUES (7, 'old', 'billiards', 0, '{}')`;
   output("mkdir old && sqlite3 old/carom.db", { input });
   output("carom backup before-upgrade --data-dir old && carom restore before-upgrade --data-dir upgraded");

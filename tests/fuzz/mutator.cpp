@@ -4,7 +4,7 @@
 #include <nlohmann/json.hpp>
 #include <random>
 
-#include "protocol/kind.hpp"
+#include "protocol/scene/kind.hpp"
 #include "seeds.hpp"
 
 namespace carom::fuzz {

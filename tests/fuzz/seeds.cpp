@@ -8,9 +8,9 @@
 #include <set>
 
 #include "protocol/formula/program.hpp"
-#include "protocol/kind.hpp"
-#include "protocol/messages.hpp"
-#include "protocol/presets.hpp"
+#include "protocol/presets/presets.hpp"
+#include "protocol/requests/messages.hpp"
+#include "protocol/scene/kind.hpp"
 #include "renderer/output/embedded_scene.hpp"
 
 namespace carom::fuzz {
@@ -25,7 +25,7 @@ constexpr std::size_t kNone = std::string::npos;
 Texts quoted_in_tests(std::string_view opening, std::string_view closing, std::string_view prefix = "") {
   std::set<std::string> found;
   for (const char* folder : {CAROM_SOURCE_DIR "/tests/protocol", CAROM_SOURCE_DIR "/tests/renderer"}) {
-    for (const auto& entry : std::filesystem::directory_iterator(folder)) {
+    for (const auto& entry : std::filesystem::recursive_directory_iterator(folder)) {
       if (!entry.path().filename().string().starts_with(prefix)) continue;
       std::ifstream file(entry.path());
       const std::string source(std::istreambuf_iterator<char>(file), {});

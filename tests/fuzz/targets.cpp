@@ -9,15 +9,15 @@
 #include <cmath>
 #include <stdexcept>
 
-#include "protocol/formula.hpp"
-#include "protocol/ids.hpp"
-#include "protocol/kinds/mechanics.hpp"
-#include "protocol/lab_file.hpp"
-#include "protocol/messages.hpp"
-#include "protocol/presets.hpp"
-#include "protocol/spelling.hpp"
-#include "protocol/take.hpp"
-#include "protocol/timeline.hpp"
+#include "protocol/base/text.hpp"
+#include "protocol/formula/formula.hpp"
+#include "protocol/kinds/mechanics/lab_file.hpp"
+#include "protocol/kinds/mechanics/mechanics.hpp"
+#include "protocol/presets/presets.hpp"
+#include "protocol/requests/messages.hpp"
+#include "protocol/scene/ids.hpp"
+#include "protocol/timeline/recording.hpp"
+#include "protocol/timeline/timeline.hpp"
 #include "renderer/output/embedded_scene.hpp"
 #include "seeds.hpp"
 #include "server/http/byte_range.hpp"
@@ -107,7 +107,7 @@ class Recorder {
       if (const auto step = unless_refused([&] { return take_.step_for(scene_, next, time_); })) {
         take_.add(time_, *step);
       } else {
-        take_ = Take(next, time_);
+        take_ = Recording(next, time_);
       }
       scene_ = next;
     } else if (message["type"].text() == "command") {
@@ -125,7 +125,7 @@ class Recorder {
 
  private:
   Scene scene_;
-  Take take_;
+  Recording take_;
   IdLedger ledger_;
   PlaybackTime time_{};
 };

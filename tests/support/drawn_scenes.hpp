@@ -9,8 +9,8 @@
 #include <string>
 #include <vector>
 
-#include "protocol/kind.hpp"
-#include "protocol/scene.hpp"
+#include "protocol/scene/kind.hpp"
+#include "protocol/scene/scene.hpp"
 
 namespace carom::testing {
 

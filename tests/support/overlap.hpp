@@ -5,7 +5,7 @@
 #include <cmath>
 #include <vector>
 
-#include "renderer/readings.hpp"
+#include "renderer/engine/readings.hpp"
 
 namespace carom::testing {
 

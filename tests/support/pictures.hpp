@@ -7,8 +7,8 @@
 #include <string>
 #include <vector>
 
-#include "protocol/presets.hpp"
-#include "renderer/playback.hpp"
+#include "protocol/presets/presets.hpp"
+#include "renderer/playback/playback.hpp"
 
 namespace carom::testing {
 

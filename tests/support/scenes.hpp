@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "protocol/error.hpp"
+#include "protocol/base/error.hpp"
 #include "support/pictures.hpp"
 
 namespace carom::testing {

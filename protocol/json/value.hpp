@@ -1,0 +1,45 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <string_view>
+
+#include "protocol/base/color.hpp"
+#include "protocol/json/fwd.hpp"
+
+namespace carom {
+
+// A view of part of a document that a parameter table has validated and filled in, so reading it cannot fail on a
+// user's input. It spares its readers the JSON library's headers, and lives no longer than the document.
+//
+//   double radius = scene["position"]["radius"].number();
+class Value {
+ public:
+  explicit Value(const Json* json) : json_(json) {}
+
+  // A missing key or index gives a value that is not set.
+  Value operator[](std::string_view key) const;
+  Value operator[](std::size_t index) const;
+  std::size_t size() const;                       // Of a list or object; otherwise 0.
+  std::string_view key(std::size_t index) const;  // Of an object's member, in order.
+
+  bool is_set() const;  // Null counts as not set.
+  bool is_number() const;
+  bool is_text() const;
+  bool is_list() const;
+  bool is_object() const;
+
+  bool flag() const;
+  double number() const;
+  std::int64_t integer() const;
+  std::string_view text() const;
+  Color color() const;
+  const Json& json() const;  // Null if it is not set.
+
+  bool operator==(const Value& other) const;
+
+ private:
+  const Json* json_;
+};
+
+}  // namespace carom

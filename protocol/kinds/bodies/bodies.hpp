@@ -1,0 +1,28 @@
+// What the renderer needs of the tables of `discs` and `balls`.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+
+#include "protocol/json/json.hpp"
+
+namespace carom {
+
+struct BodyTraits {
+  double radius, mass, restitution;
+  std::optional<Color> color;
+};
+
+// What a body or group of this `type` has unless it says otherwise. The type may be unset.
+BodyTraits traits_of_type(Value type);
+
+// The `body` of an `add` command, in canonical form. Throws an `invalid` Error with pointers from the command.
+Document body_to_add(Value world, Value given);
+
+// Throws an `invalid` Error unless every body of the list lies in the world's box.
+void check_bodies(Value world, Value bodies);
+
+// Groups count on from one above the highest id in the list.
+std::int64_t first_group_id(Value bodies);
+
+}  // namespace carom

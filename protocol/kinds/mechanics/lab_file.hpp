@@ -1,0 +1,14 @@
+// Lab files: the save files of a mechanics simulator for the web, which open wherever a scene does.
+#pragma once
+
+#include "protocol/json/json.hpp"
+
+namespace carom {
+
+// Whether it is {version, settings, particulas}, a list of particles, or one particle.
+bool is_lab_file(Value document);
+
+// The same as a `mechanics` scene, which is yet to be validated. Throws `invalid`, with pointers into the lab file.
+Json scene_of_lab_file(const Json& file);
+
+}  // namespace carom

@@ -1,0 +1,170 @@
+#include "protocol/requests/render_request.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+
+#include "protocol/base/limits.hpp"
+#include "protocol/base/text.hpp"
+#include "protocol/timeline/timeline.hpp"
+
+namespace carom {
+namespace {
+
+// Each of these lists is in its enum's order.
+constexpr std::array kFormats{
+    FormatTraits{.name = "mp4", .media_type = "video/mp4", .even_sides = true},
+    FormatTraits{.name = "webm", .media_type = "video/webm", .even_sides = true},
+    FormatTraits{.name = "mov", .media_type = "video/quicktime", .even_sides = true},
+    FormatTraits{.name = "gif", .media_type = "image/gif"},
+    FormatTraits{.name = "zip", .media_type = "application/zip", .png = true},
+    FormatTraits{.name = "png", .media_type = "image/png", .still = true, .png = true},
+    FormatTraits{.name = "jpg", .media_type = "image/jpeg", .still = true},
+    FormatTraits{.name = "raw", .media_type = "application/octet-stream"},
+};
+constexpr std::array<std::string_view, 3> kQualities{"draft", "good", "best"};
+constexpr std::array<std::string_view, 3> kLoops{"none", "crossfade", "pingpong"};
+
+// A GIF counts in hundredths of a second, and players take one hundredth for ten.
+constexpr double kFastestGif = 50;
+
+template <typename Enum, typename Names>
+Enum chosen(const Names& names, Value choice) {
+  return static_cast<Enum>(std::ranges::find(names, choice.text()) - names.begin());
+}
+
+std::optional<Format> format_named(std::string_view name) {
+  const auto* found = std::ranges::find(kFormats, name, &FormatTraits::name);
+  if (found == kFormats.end()) return std::nullopt;
+  return static_cast<Format>(found - kFormats.begin());
+}
+
+std::vector<Fault> faults_of(const RenderRequest& request) {
+  const FormatTraits& format = traits(request.format);
+  std::vector<Fault> faults;
+  const auto refuse_if = [&](bool wrong, std::string pointer, std::string detail) {
+    if (wrong) faults.push_back({.pointer = std::move(pointer), .detail = std::move(detail)});
+  };
+  const std::string only_png = fmt::format("only png and zip can have this, and the format is {}", format.name);
+  refuse_if(request.depth == 16 && !format.png, "/depth", only_png);
+  refuse_if(request.dpi && !format.png, "/dpi", only_png);
+  refuse_if(request.transparent && !format.png, "/transparent", only_png);
+  if (format.still) {
+    refuse_if(request.loop != Loop::none, "/loop",
+              fmt::format("only a video can loop, and a {} is a still", format.name));
+    return faults;
+  }
+  const std::string too_large =
+      fmt::format("a video's sides are at most {} pixels; a png or jpg can have {}", kMaxVideoSide, kMaxStillSide);
+  refuse_if(request.width > kMaxVideoSide, "/width", too_large);
+  refuse_if(request.height > kMaxVideoSide, "/height", too_large);
+  refuse_if(request.frames() < 1, "/duration",
+            fmt::format("{} s holds no frame at {} frames a second; one frame lasts {:.3g} s",
+                        readable(request.duration), readable(request.fps), 1 / request.fps));
+  refuse_if(request.start + request.duration > kMaxPlaybackSeconds, "/duration",
+            fmt::format("the video must end by playback second {}", readable(kMaxPlaybackSeconds)));
+  return faults;
+}
+
+}  // namespace
+
+const FormatTraits& traits(Format format) { return kFormats.at(static_cast<std::size_t>(format)); }
+
+std::optional<Format> format_of_file(std::string_view file_name) {
+  const std::size_t dot = file_name.rfind('.');
+  if (dot == std::string_view::npos) return std::nullopt;
+  const std::string extension = lowercase(file_name.substr(dot + 1));
+  return extension == "jpeg" ? Format::jpg : format_named(extension);
+}
+
+std::int64_t RenderRequest::frames() const { return traits(format).still ? 1 : std::llround(duration * fps); }
+
+PlaybackTime RenderRequest::time_of(std::int64_t frame) const {
+  return from_seconds(start) + from_seconds(static_cast<double>(frame) / fps);
+}
+
+std::string RenderRequest::json() const {
+  const FormatTraits& kind = traits(format);
+  std::string text = fmt::format(R"({{"format":"{}","width":{},"height":{},"start":{},"quality":"{}")", kind.name,
+                                 width, height, start, kQualities.at(static_cast<std::size_t>(quality)));
+  if (!kind.still) {
+    text +=
+        fmt::format(R"(,"fps":{},"duration":{},"loop":"{}")", fps, duration, kLoops.at(static_cast<std::size_t>(loop)));
+  }
+  if (kind.png) text += fmt::format(R"(,"depth":{},"transparent":{})", depth, transparent);
+  if (dpi) text += fmt::format(R"(,"dpi":{})", *dpi);
+  return text + '}';
+}
+
+std::vector<Parameter> render_parameters() {
+  std::vector<std::string> formats;
+  for (const FormatTraits& format : kFormats) formats.emplace_back(format.name);
+  const auto eight_or_sixteen = [](Value depth) -> std::vector<Fault> {
+    if (depth.integer() == 8 || depth.integer() == 16) return {};
+    return {{.detail = fmt::format("expected 8 or 16, not {}", depth.integer())}};
+  };
+  return {
+      param::choice("format", "The kind of file to make.", formats).by_default("mp4"),
+      param::integer("width", "Of a frame.").within(2, kMaxStillSide).by_default(1920).unit("px"),
+      param::integer("height", "Of a frame.").within(2, kMaxStillSide).by_default(1080).unit("px"),
+      param::number("fps", "Frames a second. Unset: 60, or 50 for a GIF.").within(0.01, 1000),
+      param::number("start", "The playback time of the first frame.")
+          .within(0, kMaxPlaybackSeconds)
+          .by_default(0)
+          .unit("s"),
+      param::number("duration", "The video's length. Unset: the scene's own.").above(0, kMaxPlaybackSeconds).unit("s"),
+      param::choice("quality", "Better is larger and slower.", {kQualities.begin(), kQualities.end()})
+          .by_default("good"),
+      param::choice("loop", "Makes a video that repeats without a jump.", {kLoops.begin(), kLoops.end()})
+          .by_default("none"),
+      param::integer("depth", "A PNG's bits a channel: 8 or 16.").by_default(8).checked(eight_or_sixteen),
+      param::number("dpi", "A PNG's dots an inch, for printing.").within(1, 100'000),
+      param::boolean("transparent", "Leaves the background out of a PNG.").by_default(false),
+  };
+}
+
+RenderRequest render_request(Value keys, const Scene& scene, std::vector<std::string>* notes) {
+  const auto number = [&](std::string_view key) {
+    return keys[key].is_set() ? std::optional{keys[key].number()} : std::nullopt;
+  };
+  const auto note = [&](std::string text) {
+    if (notes) notes->push_back(std::move(text));
+  };
+  const Format format = format_named(keys["format"].text()).value();
+  RenderRequest request{.format = format,
+                        .width = static_cast<int>(keys["width"].integer()),
+                        .height = static_cast<int>(keys["height"].integer()),
+                        .fps = number("fps").value_or(format == Format::gif ? kFastestGif : kTicksPerSecond),
+                        .start = keys["start"].number(),
+                        .duration = number("duration").value_or(to_seconds(Timeline(scene).duration())),
+                        .quality = chosen<Quality>(kQualities, keys["quality"]),
+                        .loop = chosen<Loop>(kLoops, keys["loop"]),
+                        .depth = static_cast<int>(keys["depth"].integer()),
+                        .dpi = number("dpi"),
+                        .transparent = keys["transparent"].flag()};
+  if (std::vector<Fault> faults = faults_of(request); !faults.empty()) throw Error(std::move(faults));
+
+  if (traits(format).even_sides && (request.width % 2 != 0 || request.height % 2 != 0)) {
+    note(fmt::format("{} needs even sizes, so {}x{} is rounded down to {}x{}", traits(format).name, request.width,
+                     request.height, request.width & ~1, request.height & ~1));
+    request.width &= ~1;
+    request.height &= ~1;
+  }
+  if (format == Format::gif && request.fps > kFastestGif) {
+    note(fmt::format("a GIF plays at most {} frames a second, so at {} this one will run slow", kFastestGif,
+                     request.fps));
+  }
+  return request;
+}
+
+std::vector<Parameter> csv_parameters() {
+  return {
+      param::number("time", "The simulated time to report.").within(0).unit("s"),
+      param::number("every", "Reports at 0 and each multiple of this, too.").above(0).unit("s"),
+      param::choice("output", "What a row is about.", {"particles", "stats", "events"}).by_default("particles"),
+  };
+}
+
+}  // namespace carom

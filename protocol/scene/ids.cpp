@@ -1,0 +1,114 @@
+#include "protocol/scene/ids.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <nlohmann/json.hpp>
+#include <set>
+#include <utility>
+
+#include "protocol/scene/kind.hpp"
+
+namespace carom {
+namespace {
+
+constexpr double kHighestId = 1e15;  // Leaves room to count on from it.
+
+using Ids = std::vector<std::int64_t>;
+
+std::vector<Fault> check_unique(Value list) {
+  std::map<std::int64_t, std::size_t> places;
+  for (std::size_t i = 0; i < list.size(); ++i) {
+    if (!list[i]["id"].is_set()) continue;
+    const auto [first, is_new] = places.emplace(list[i]["id"].integer(), i);
+    if (is_new) continue;
+    return {{fmt::format("/{}/id", i),
+             fmt::format("item {} already has the id {}; use another, or leave it out", first->second, first->first)}};
+  }
+  return {};
+}
+
+std::set<std::int64_t> given_ids(Value list) {
+  std::set<std::int64_t> given;
+  for (std::size_t i = 0; i < list.size(); ++i) {
+    if (list[i]["id"].is_set()) given.insert(list[i]["id"].integer());
+  }
+  return given;
+}
+
+// An item without an id has its place if `may_have(place)`, and otherwise the next from `fresh` that is free.
+template <class Test>
+Ids assign(Value list, const std::set<std::int64_t>& given, std::int64_t fresh, Test may_have) {
+  if (!given.empty()) fresh = std::max(fresh, *given.rbegin() + 1);
+  Ids ids(list.size());
+  for (std::size_t i = 0; i < list.size(); ++i) {
+    const auto place = static_cast<std::int64_t>(i);
+    ids[i] = list[i]["id"].is_set() ? list[i]["id"].integer() : may_have(place) ? place : fresh++;
+  }
+  return ids;
+}
+
+// `choose(key)` gives the ids of each identified list.
+template <class Choose>
+Scene written_out(const Scene& scene, Choose choose) {
+  Json patch = Json::object();
+  for (const Parameter& member : find_kind(scene["kind"]).table.members) {
+    if (member.type != Parameter::Type::list || member.item().member("id") == nullptr) continue;
+    const Value list = scene[member.key];
+    const Ids ids = choose(member.key);
+    if (given_ids(list).size() == ids.size()) continue;
+    Json& items = patch[member.key] = list.json();
+    for (std::size_t i = 0; i < ids.size(); ++i) items[i]["id"] = ids[i];
+  }
+  return patch.empty() ? scene : scene.patched(patch);
+}
+
+}  // namespace
+
+Parameter identified(Parameter list) {
+  std::vector<Parameter>& keys = list.members.front().members;
+  keys.insert(keys.begin(),
+              param::integer("id", "What edits know it by. Unset, it is its place in the list, counted from 0.")
+                  .within(0, kHighestId));
+  list.rule = [own = std::move(list.rule)](Value items) {
+    std::vector<Fault> faults = check_unique(items);
+    return faults.empty() && own ? own(items) : faults;
+  };
+  return std::move(list).live();
+}
+
+std::vector<std::int64_t> ids_of(Value list) {
+  const std::set<std::int64_t> given = given_ids(list);
+  return assign(list, given, static_cast<std::int64_t>(list.size()),
+                [&](std::int64_t place) { return !given.contains(place); });
+}
+
+Scene with_ids(const Scene& scene) {
+  return written_out(scene, [&](const std::string& key) { return ids_of(scene[key]); });
+}
+
+Scene IdLedger::filled(const Scene& present, const Scene& next) {
+  if (present.kind() != next.kind()) {
+    *this = {};
+    return with_ids(next);
+  }
+  const auto choose = [&](const std::string& key) {
+    const Ids listed = ids_of(present[key]);
+    const std::set<std::int64_t> running(listed.begin(), listed.end()), given = given_ids(next[key]);
+    std::int64_t& fresh = first_unused_[key];
+    if (!running.empty()) fresh = std::max(fresh, *running.rbegin() + 1);
+    fresh = std::max(fresh, first_uncommanded_);
+    if (const auto first_free_id = find_kind(present["kind"]).first_free_id)
+      fresh = std::max(fresh, first_free_id(Value{&present.json()}));
+    return assign(next[key], given, fresh,
+                  [&](std::int64_t place) { return given.empty() && running.contains(place); });
+  };
+  try {
+    return written_out(next, choose);
+  } catch (const Error&) {
+    // Something else in the scene, such as a spring, names an item by its place. That is as good as giving its id.
+    return with_ids(next);
+  }
+}
+
+}  // namespace carom

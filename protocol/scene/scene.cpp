@@ -1,0 +1,268 @@
+#include "protocol/scene/scene.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <nlohmann/json.hpp>
+#include <optional>
+
+#include "protocol/base/faults.hpp"
+#include "protocol/base/limits.hpp"
+#include "protocol/base/suggestion.hpp"
+#include "protocol/base/text.hpp"
+#include "protocol/json/key_path.hpp"
+#include "protocol/scene/kind.hpp"
+#include "protocol/timeline/steps.hpp"
+
+namespace carom {
+namespace {
+
+using Type = Parameter::Type;
+
+// `parameter` is null where the table does not say what the value is.
+Json setting_value(const std::string& text, const Parameter* parameter) {
+  const std::string_view bare = trimmed(text);
+  const bool wants_text = parameter != nullptr && (parameter->type == Type::text || parameter->type == Type::formula ||
+                                                   parameter->type == Type::color);
+  const bool is_quoted = bare.size() >= 2 && bare.starts_with('"') && bare.ends_with('"');
+  if (!wants_text || is_quoted || bare == "null") {
+    try {
+      return parse_json(text);
+    } catch (const Error&) {
+      if (!wants_text && (bare.starts_with('[') || bare.starts_with('{'))) throw;
+    }
+  }
+  return parse_json(json_string(text));  // Unlike a file, a setting is not known to be UTF-8. This makes it so.
+}
+
+// A place in a scene that is not yet valid, and what the table says belongs there.
+struct Cursor {
+  Json* json;
+  const Parameter* parameter;  // Null inside a vector or free-form JSON.
+  std::string pointer;
+
+  [[noreturn]] void refuse(std::string detail) const { throw Error(Fault{pointer, std::move(detail)}); }
+
+  // Steps into a key or index, making it if need be. A setting can so change one part of a default.
+  void enter(const std::string& step) {
+    const Type type = parameter != nullptr ? parameter->type : Type::json;
+    const bool is_list = type == Type::list || type == Type::vector || type == Type::range ||
+                         (type == Type::json && as_index(step) && !json->is_object());
+    if (!is_list && type != Type::object && type != Type::map && type != Type::json) {
+      refuse(fmt::format("is {}, so it has no {}", expectation(*parameter), excerpt(step)));
+    }
+    if (json->is_null() && parameter != nullptr) *json = parameter->default_value.root().json();
+    if (json->is_null()) *json = is_list ? Json::array() : Json::object();
+    if (is_list ? !json->is_array() : !json->is_object()) {
+      refuse(fmt::format("must be {} for {} to be set in it", is_list ? "a list" : "an object", excerpt(step)));
+    }
+
+    pointer = child_pointer(pointer, step);
+    if (is_list) {
+      const auto index = as_index(step);
+      if (!index || *index > json->size()) {
+        refuse(fmt::format("the list has {0} items, counted from 0; {0} adds one at its end", json->size()));
+      }
+      json = &(*json)[*index];
+    } else {
+      if (type == Type::object && parameter->member(step) == nullptr && !json->contains(step)) {
+        refuse("unknown key; " + suggestion(step, parameter->keys()));
+      }
+      // Settings keep to the limits of a file, or the scene could be stored and never read again.
+      if (json->size() >= kMaxObjectKeys && !json->contains(step))
+        refuse(fmt::format("an object may have at most {} keys", kMaxObjectKeys));
+      json = &(*json)[step];
+    }
+    const bool has_item = type == Type::list || type == Type::map;
+    parameter = has_item ? &parameter->item() : type == Type::object ? parameter->member(step) : nullptr;
+  }
+};
+
+std::size_t nesting_of(const Json& json) {
+  if (!json.is_structured()) return 0;
+  std::size_t deepest = 0;
+  for (const Json& part : json) deepest = std::max(deepest, nesting_of(part));
+  return deepest + 1;
+}
+
+void apply_setting(Json& scene, const Parameter& table, const Setting& setting) {
+  const KeyPath path = split_path(setting.path);
+  Cursor cursor{&scene, &table, ""};
+  Json* parent = nullptr;
+  for (const std::string& step : path) {
+    parent = cursor.json;
+    cursor.enter(step);
+  }
+  try {
+    *cursor.json = setting_value(setting.value, cursor.parameter);
+  } catch (const Error& error) {
+    cursor.refuse(error.what());
+  }
+  if (path.size() + nesting_of(*cursor.json) > kMaxNesting)
+    cursor.refuse(fmt::format("nesting is deeper than the limit of {}", kMaxNesting));
+  if (!cursor.json->is_null()) return;
+  if (parent->is_array()) {
+    parent->erase(as_index(path.back()).value());
+  } else {
+    parent->erase(path.back());
+  }
+}
+
+// A later version's kinds and keys mean nothing here, so it is refused before they are looked at.
+void refuse_later_version(Value scene) {
+  static const Parameter kAnyVersion = param::integer("version", "").within(1);
+  if (!scene["version"].is_set()) return;
+  const std::int64_t version = validate(kAnyVersion, scene["version"].json(), "/version").root().integer();
+  if (version <= kSceneVersion) return;
+  throw Error(
+      Fault{"/version", fmt::format("this scene is version {}, and this Carom reads up to version {}; update Carom",
+                                    version, kSceneVersion)});
+}
+
+// A file that names no kind is often not what its user takes it for, and "is required" would not tell them so.
+void explain_missing_kind(Value scene) {
+  if (scene["kind"].is_set()) return;
+  if (scene["scene"]["kind"].is_set())
+    throw Error(Fault{"/scene", "this is the scene; give it alone, without the keys around it"});
+  for (std::size_t i = 0; i < scene.size(); ++i) {
+    const std::string_view key = scene.key(i);
+    const std::optional<std::string> meant = nearest(key, {"kind", "particulas", "particles"});
+    if (meant && *meant != key && *meant != "particles")
+      throw Error(Fault{child_pointer("", key), fmt::format("unknown key; did you mean \"{}\"?", *meant)});
+  }
+}
+
+// Whatever is accepted will be stored and read again, by then with its defaults.
+void check_size(const Json& scene) {
+  if (dump_json(scene).size() < kMaxDocumentBytes) return;
+  throw Error(ErrorCode::too_large,
+              fmt::format("with its defaults filled in, the scene is larger than the limit of {} MiB",
+                          kMaxDocumentBytes >> 20));
+}
+
+Document make_valid(Json scene, const std::vector<Setting>& settings) {
+  if (const Importer* importer = importer_of(Value{&scene})) scene = importer->convert(scene);
+  if (!scene.is_object()) throw Error(Fault{"", R"(a scene must be a JSON object, such as {"kind": "billiards"})"});
+
+  scene.erase("$schema");  // It is there for editors.
+
+  // These two pick the table that the other settings follow.
+  static const Parameter kHeading = param::object("", "", {param::json("version", ""), param::json("kind", "")});
+  for (const Setting& setting : settings) {
+    if (kHeading.member(setting.path) != nullptr) apply_setting(scene, kHeading, setting);
+  }
+  refuse_later_version(Value{&scene});
+  explain_missing_kind(Value{&scene});
+  const Kind& kind = find_kind(Value{&scene}["kind"]);
+
+  Faults faults;
+  for (const Setting& setting : settings) faults.collect("", [&] { apply_setting(scene, kind.table, setting); });
+  faults.throw_if_any();
+  Document valid = with_checked_timeline(validate(kind.table, scene), kind);
+  check_size(valid.json());
+  return valid;
+}
+
+// A copy whose performances have no steps, if it has any that do.
+std::optional<Json> without_steps(const Json& scene) {
+  const auto has_steps = [](const Json& entry) { return Value{&entry}["steps"].size() > 0; };
+  if (std::none_of(scene["timeline"].begin(), scene["timeline"].end(), has_steps)) return std::nullopt;
+  Json light = without_timeline(scene);
+  for (const Json& entry : scene["timeline"]) {
+    Json& copy = light["timeline"].emplace_back();
+    for (const auto& [key, value] : entry.get_ref<const Json::object_t&>()) {
+      copy[key] = key == "steps" ? Json::array() : value;
+    }
+  }
+  return light;
+}
+
+// RFC 7396. The library's own would copy a large value again each time that an object around it grew.
+void merge(Json& target, const Json& patch) {
+  if (!patch.is_object()) {
+    target = patch;
+    return;
+  }
+  if (!target.is_object()) target = Json::object();
+  target.get_ref<Json::object_t&>().reserve(target.size() + patch.size());
+  for (const auto& [key, value] : patch.get_ref<const Json::object_t&>()) {
+    if (value.is_null()) {
+      target.erase(key);
+    } else {
+      merge(target[key], value);
+    }
+  }
+}
+
+bool changes_run(const Parameter& parameter, Value before, Value after) {
+  if (parameter.is_live) return false;
+  if (parameter.type == Type::object) {
+    return std::any_of(parameter.members.begin(), parameter.members.end(), [&](const Parameter& member) {
+      const bool is_used = member.is_used_in(before) || member.is_used_in(after);
+      return is_used && changes_run(member, before[member.key], after[member.key]);
+    });
+  }
+  if (parameter.type != Type::list || before.size() != after.size()) return before != after;
+  for (std::size_t i = 0; i < before.size(); ++i) {
+    if (changes_run(parameter.item(), before[i], after[i])) return true;
+  }
+  return false;
+}
+
+}  // namespace
+
+Scene Scene::read(std::string_view bytes, const std::vector<Setting>& settings) {
+  return Scene(make_valid(parse_json(bytes), settings));
+}
+
+Scene Scene::from_json(const Json& json, const std::vector<Setting>& settings) {
+  return Scene(make_valid(json, settings));
+}
+
+Scene Scene::patched(const Json& merge_patch) const {
+  // A performance has thousands of commands, and no live edit can make one wrong. Only its edits are checked again.
+  if (std::optional<Json> light = merge_patch.contains("timeline") ? std::nullopt : without_steps(json())) {
+    merge(*light, merge_patch);
+    if (const Scene next(make_valid(std::move(*light), {})); next.kind() == kind() && !needs_restart(next)) {
+      Json whole = next.json();
+      whole["timeline"] = json()["timeline"];
+      check_edits(whole, find_kind(next["kind"]));
+      check_size(whole);
+      return Scene(Document(std::move(whole)));
+    }
+  }
+  Json merged = json();
+  merge(merged, merge_patch);
+  return Scene(make_valid(std::move(merged), {}));
+}
+
+std::string_view Scene::kind() const { return document_["kind"].text(); }
+
+Value Scene::operator[](std::string_view key) const { return document_[key]; }
+
+std::string Scene::text() const {
+  std::string indented = pretty_json(json());
+  return indented.size() < kMaxDocumentBytes ? indented : dump_json(json());
+}
+
+bool Scene::needs_restart(const Scene& next) const {
+  return changes_run(find_kind(document_["kind"]).table, document_.root(), next.document_.root());
+}
+
+void Scene::check(const Command& command) const { find_kind(document_["kind"]).check(document_.root(), command); }
+
+bool Scene::operator==(const Scene& other) const { return document_.root() == other.document_.root(); }
+
+Json scene_schema() {
+  Json schema;
+  schema["$schema"] = "https://json-schema.org/draft/2020-12/schema";
+  schema["title"] = "Carom scene";
+  schema["description"] = "What to simulate, and how it looks.";
+  for (const Kind& kind : kinds()) {
+    schema["oneOf"].emplace_back()["$ref"] = "#/$defs/" + kind.name;
+    schema["$defs"][kind.name] = json_schema(kind.table, true);
+  }
+  return schema;
+}
+
+}  // namespace carom

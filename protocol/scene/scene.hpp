@@ -1,0 +1,58 @@
+// A valid scene with its defaults filled in. It never changes, and is cheap to copy.
+//
+//   Scene scene = Scene::read(bytes, {{"simulation.particles", "5e6"}});
+//   Scene edited = scene.patched(merge_patch);
+//
+// Each way of making one throws Error. What only a simulation can judge, such as whether a layout lies inside the
+// walls, is checked by the renderer.
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "protocol/json/json.hpp"
+#include "protocol/json/value.hpp"
+#include "protocol/scene/command.hpp"
+
+namespace carom {
+
+// One `--set path=value`. The value is JSON, or else text.
+struct Setting {
+  std::string path;
+  std::string value;
+};
+
+class Scene {
+ public:
+  // The settings apply before validation, so one can mend a file.
+  static Scene read(std::string_view bytes, const std::vector<Setting>& settings = {});
+  static Scene from_json(const Json& json, const std::vector<Setting>& settings = {});
+
+  Scene patched(const Json& merge_patch) const;
+
+  std::string_view kind() const;
+  Value operator[](std::string_view key) const;
+  Value root() const { return document_.root(); }
+  const Json& json() const { return document_.json(); }
+  std::string text() const;  // Indented, for people.
+
+  // Whether going to `next` changes a key that is in use and marked `restart`.
+  bool needs_restart(const Scene& next) const;
+
+  // Throws an `invalid` Error if `command` acts on the world in a way that this kind does not take.
+  void check(const Command& command) const;
+
+  bool operator==(const Scene& other) const;
+
+ private:
+  friend class Timeline;
+  explicit Scene(Document document) : document_(std::move(document)) {}
+
+  Document document_;
+};
+
+// JSON Schema 2020-12 of a scene, with each kind at `$defs.<kind>`.
+Json scene_schema();
+
+}  // namespace carom

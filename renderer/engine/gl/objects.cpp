@@ -1,0 +1,188 @@
+#include "renderer/engine/gl/objects.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <array>
+#include <sstream>
+
+#include "protocol/base/embedded_file.hpp"
+#include "protocol/base/error.hpp"
+#include "renderer/engine/gl/device.hpp"
+
+namespace carom {
+std::span<const EmbeddedFile> shader_files();
+}
+
+namespace carom::gl {
+namespace {
+
+// Shaders use glslang's #include, so that glslang checks the very files that run. Drivers lack it, so it is done here.
+std::string source_of(std::string_view path) {
+  const auto files = shader_files();
+  const auto file = std::ranges::find(files, path, &EmbeddedFile::name);
+  if (file == files.end()) throw Error(ErrorCode::failed, fmt::format("the shader {} is not in this build", path));
+  constexpr std::string_view kInclude = "#include \"";
+  std::string source;
+  std::istringstream lines{std::string(file->bytes)};
+  for (std::string line; std::getline(lines, line);) {
+    if (line.starts_with(kInclude)) {
+      source += source_of(line.substr(kInclude.size(), line.rfind('"') - kInclude.size()));
+    } else if (!line.starts_with("#extension GL_GOOGLE_include_directive")) {
+      // Some drivers refuse characters beyond ASCII even in a comment.
+      source += line.substr(0, line.find("//")) + '\n';
+    }
+  }
+  return source;
+}
+
+DeviceWork& tally() { return Context::current().work; }
+
+}  // namespace
+
+Buffer::Buffer(std::size_t bytes, GLbitfield uses) : bytes_(bytes) {
+  Context& context = Context::current();
+  if ((uses & GL_CLIENT_STORAGE_BIT) == 0) context.require_memory(bytes);
+  GLuint name = 0;
+  glCreateBuffers(1, &name);
+  name_ = Name<delete_buffer>(name);
+  // A driver may round a shader's block up to whole vec4s, and promises nothing if the buffer is shorter than that.
+  constexpr std::size_t kVec4 = sizeof(glm::vec4);
+  glNamedBufferStorage(name, static_cast<GLsizeiptr>((bytes + kVec4 - 1) / kVec4 * kVec4), nullptr, uses);
+  context.check();
+}
+
+Buffer Buffer::for_reading(std::size_t bytes) {
+  // Read-only client storage is what a driver keeps in cached memory. Any other is a hundred times slower to read.
+  constexpr GLbitfield kMapping = GL_MAP_READ_BIT | GL_MAP_PERSISTENT_BIT | GL_MAP_COHERENT_BIT;
+  Buffer buffer(bytes, kMapping | GL_CLIENT_STORAGE_BIT);
+  buffer.mapped_ = static_cast<const std::uint8_t*>(
+      glMapNamedBufferRange(*buffer.name_, 0, static_cast<GLsizeiptr>(bytes), kMapping));
+  Context::current().check();
+  if (buffer.mapped_ == nullptr) throw Error(ErrorCode::failed, "the OpenGL driver cannot map memory for a picture");
+  return buffer;
+}
+
+void Buffer::write_bytes(std::span<const std::byte> bytes, std::size_t offset) const {
+  tally().bytes_sent += std::ssize(bytes);
+  glNamedBufferSubData(*name_, static_cast<GLintptr>(offset), std::ssize(bytes), bytes.data());
+}
+
+void Buffer::read_bytes(std::span<std::byte> bytes, std::size_t offset) const {
+  ++tally().stalls;
+  tally().bytes_received += std::ssize(bytes);
+  // Through a copy: NVIDIA's driver may move a buffer that is read into the processor's memory, where shaders crawl.
+  const Buffer copy(bytes.size(), GL_MAP_READ_BIT | GL_CLIENT_STORAGE_BIT);
+  glCopyNamedBufferSubData(*name_, *copy.name_, static_cast<GLintptr>(offset), 0, std::ssize(bytes));
+  glGetNamedBufferSubData(*copy.name_, 0, std::ssize(bytes), bytes.data());
+}
+
+void Buffer::fill(std::uint32_t word, std::size_t first, std::size_t words) const {
+  glClearNamedBufferSubData(*name_, GL_R32UI, static_cast<GLintptr>(first * sizeof word),
+                            static_cast<GLsizeiptr>(words * sizeof word), GL_RED_INTEGER, GL_UNSIGNED_INT, &word);
+}
+
+void Image::fit(Size size, ImageFormat format) {
+  if (!empty() && size == size_ && format == format_) return;
+  *this = {};
+  size_ = size;
+  format_ = format;
+  Context::current().require_memory(bytes());
+  GLuint name = 0;
+  glCreateTextures(GL_TEXTURE_2D, 1, &name);
+  name_ = Name<delete_texture>(name);
+  glTextureStorage2D(name, 1, format.storage, size.width, size.height);
+  // An integer texture with the default filters is incomplete, and then ignores loads and stores.
+  glTextureParameteri(*name_, GL_TEXTURE_MIN_FILTER, GL_NEAREST);
+  glTextureParameteri(*name_, GL_TEXTURE_MAG_FILTER, GL_NEAREST);
+  GLint allocated = GL_FALSE;
+  glGetTextureParameteriv(*name_, GL_TEXTURE_IMMUTABLE_FORMAT, &allocated);
+  if (allocated != GL_TRUE) {
+    *this = {};
+    Context::current().check();
+    throw Error(ErrorCode::failed,
+                fmt::format("the OpenGL device has no room for an image of {}x{}: use a smaller frame, or --engine cpu",
+                            size.width, size.height));
+  }
+  clear();
+}
+
+void Image::clear() const { glClearTexImage(*name_, 0, format_.channels, format_.type, nullptr); }
+
+void Image::write(const void* pixels) const {
+  tally().bytes_sent += static_cast<std::int64_t>(bytes());
+  glTextureSubImage2D(*name_, 0, 0, 0, size_.width, size_.height, format_.channels, format_.type, pixels);
+}
+
+void Image::read(std::uint8_t* pixels) const {
+  ++tally().stalls;
+  tally().bytes_received += static_cast<std::int64_t>(bytes());
+  // In bands, because a poster has more bytes than one call's size can count.
+  constexpr int kBand = 4096;
+  const std::size_t row_bytes = bytes() / size_.height;
+  for (int top = 0; top < size_.height; top += kBand) {
+    const int rows = std::min(kBand, size_.height - top);
+    glGetTextureSubImage(*name_, 0, 0, top, 0, size_.width, rows, 1, format_.channels, format_.type,
+                         static_cast<GLsizei>(rows * row_bytes), pixels + top * row_bytes);
+  }
+}
+
+void Image::copy_to(const Buffer& buffer) const {
+  tally().bytes_received += static_cast<std::int64_t>(bytes());
+  glBindBuffer(GL_PIXEL_PACK_BUFFER, *buffer.name_);
+  glGetTextureImage(*name_, 0, format_.channels, format_.type, static_cast<GLsizei>(bytes()), nullptr);
+  glBindBuffer(GL_PIXEL_PACK_BUFFER, 0);
+}
+
+void Image::bind(GLuint unit) const {
+  glBindImageTexture(unit, *name_, 0, GL_FALSE, 0, GL_READ_WRITE, format_.storage);
+}
+
+Program& Program::use() {
+  if (*name_ == 0) {
+    const std::string source = source_of(path_);
+    const char* text = source.c_str();
+    Name<delete_program> program(glCreateShaderProgramv(GL_COMPUTE_SHADER, 1, &text));
+    GLint linked = GL_FALSE;
+    glGetProgramiv(*program, GL_LINK_STATUS, &linked);
+    if (linked != GL_TRUE) {
+      std::array<char, 4096> log{};
+      glGetProgramInfoLog(*program, static_cast<GLsizei>(log.size()), nullptr, log.data());
+      throw Error(ErrorCode::failed, fmt::format("the driver refused the shader {}: {}", path_, log.data()));
+    }
+    name_ = std::move(program);
+  }
+  glUseProgram(*name_);
+  return *this;
+}
+
+void Program::run(std::size_t items, std::size_t turns_each, std::size_t layers) {
+  run_groups((items + kGroup - 1) / kGroup, layers, turns_each);
+}
+
+void Program::run(Size pixels, std::size_t turns_each) {
+  constexpr int kSide = 16;  // As in gl/pixels.glsl.
+  static_assert(std::size_t{kSide} * kSide == kGroup);
+  run_groups((pixels.width + kSide - 1) / kSide, (pixels.height + kSide - 1) / kSide, turns_each);
+}
+
+void Program::run_groups(std::size_t across, std::size_t down, std::size_t turns_each) {
+  if (across == 0) return;
+  Context& context = Context::current();
+  const std::size_t most = std::max<std::size_t>(Context::kMostTurnsAtOnce / (kGroup * turns_each), 1);
+  const std::size_t limit = context.device().limits().work_groups;
+  const std::size_t width = std::min({across, most, limit}), height = std::min(most / width, limit);
+  // Groups never wait for each other, so there is no barrier between these, and the device can overlap them.
+  for (std::size_t top = 0; top < down; top += height) {
+    for (std::size_t left = 0; left < across; left += width) {
+      set("first_group", glm::uvec2{left, top});
+      const std::size_t columns = std::min(width, across - left), rows = std::min(height, down - top);
+      glDispatchCompute(static_cast<GLuint>(columns), static_cast<GLuint>(rows), 1);
+      context.note_dispatch(columns * rows * kGroup * turns_each);
+    }
+  }
+  glMemoryBarrier(GL_SHADER_STORAGE_BARRIER_BIT | GL_SHADER_IMAGE_ACCESS_BARRIER_BIT | GL_BUFFER_UPDATE_BARRIER_BIT |
+                  GL_TEXTURE_UPDATE_BARRIER_BIT);
+}
+
+}  // namespace carom::gl

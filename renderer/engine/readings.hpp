@@ -1,0 +1,88 @@
+// What can be read from a simulation of any kind, besides its picture.
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <cstdint>
+#include <functional>
+#include <optional>
+#include <span>
+#include <string>
+#include <variant>
+
+#include "protocol/base/color.hpp"
+
+namespace carom {
+
+// How many bodies there are at each speed. The bins reach three times the root mean square or somewhat more, and widen
+// only in steps, so that they hold still while the speeds waver. The last one also counts all beyond it.
+struct SpeedHistogram {
+  static constexpr int kBins = 32;
+
+  explicit SpeedHistogram(double mean_square_speed)
+      : bin_width(std::exp2(std::ceil(std::log2(std::max(3 * std::sqrt(mean_square_speed), 1e-2) / kBins) * 2) / 2)) {}
+
+  void add(double speed) {
+    ++counts[speed < bin_width * (kBins - 1) ? static_cast<int>(speed / bin_width) : kBins - 1];
+  }
+
+  double bin_width;
+  std::array<double, kBins> counts{};
+};
+
+struct Totals {
+  std::int64_t count = 0;
+  double kinetic = 0, potential = 0;
+  std::array<double, 3> momentum{};
+  std::int64_t collisions = 0;  // So far, walls included.
+  std::optional<SpeedHistogram> speeds;
+};
+
+struct ParticleReading {
+  std::int64_t id = 0;
+  std::array<double, 3> position{}, velocity{};
+  double radius = 0, mass = 0;
+  Color color;
+};
+
+// Called with one batch after another, in order of id.
+using ParticleReader = std::function<void(std::span<const ParticleReading>)>;
+
+// One particle, followed closely enough to plot.
+struct Probe {
+  std::int64_t id = 0;
+  std::array<double, 3> position{}, velocity{}, acceleration{};
+  double mass = 0;
+};
+
+// One of the scene's events fired, or a particle had to be stopped.
+struct Event {
+  double time = 0;  // Simulated.
+  std::int64_t id = 0;
+  std::string name;
+  std::array<double, 3> position{}, velocity{};
+  bool pauses = false;
+  std::string fault;  // For a stopped particle, a sentence that says why.
+};
+
+using EventListener = std::function<void(const Event&)>;
+
+// The part of a 2D world that a frame shows.
+struct PlaneView {
+  std::array<double, 2> center{};
+  double width = 0, height = 0;  // In world units.
+};
+
+// A camera in a 3D world, with z up. Angles are in degrees.
+struct SpaceView {
+  std::array<double, 3> target{};
+  double distance = 0;
+  double yaw = 0;    // Of the eye around the target, counter-clockwise from +x.
+  double pitch = 0;  // Of the eye above the target.
+  double fov = 0;    // From the frame's top to its bottom.
+};
+
+using View = std::variant<PlaneView, SpaceView>;
+
+}  // namespace carom

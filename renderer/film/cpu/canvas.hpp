@@ -1,0 +1,73 @@
+// Shapes: discs, lines, triangles, lit spheres and lettering, anti-aliased, on the processor under both engines.
+//
+//   Canvas& canvas = film.canvas(size);
+//   canvas.disc({100, 100}, 20, color);
+//   film.expose_canvas(exposure, stop);
+//
+// Shapes are listed first, then sorted by tile, and each tile is painted in the cache, in the list's order. Coverage
+// comes from each shape's exact distance, so there is no supersampling. Spheres hide, by depth, whatever follows them:
+// list the backdrop, then spheres, then lines and labels.
+#pragma once
+
+#include <functional>
+#include <span>
+#include <stop_token>
+#include <vector>
+
+#include "renderer/film/cpu/draw_list.hpp"
+#include "renderer/film/cpu/tile_sink.hpp"
+
+namespace carom {
+
+// Up to Canvas::kTile pixels of one row, for a backdrop to fill. The arrays are aligned to 8 floats, and `count` is a
+// multiple of that. Colours are squared sRGB, times alpha. They start clear.
+struct BackdropSpan {
+  int x, y, count;
+  float *red, *green, *blue, *alpha;
+};
+
+// What a canvas has besides its shapes.
+struct Scenery {
+  Size size;
+  Rect backdrop_bounds;
+  std::function<void(const BackdropSpan&)> backdrop;
+
+  // Of the spheres' camera.
+  float focal_length = 1;
+  glm::vec3 sun{}, up{};
+};
+
+// It is the last of a stack of sheets.
+class Canvas : public DrawList {
+ public:
+  // Where the sun is, as seen from any sphere.
+  static Place sun() { return glm::normalize(Place{-0.25, -0.35, 1}); }
+
+  void clear(Size size);
+
+  // What lies behind all the shapes, such as a floor. Threads call it at once, for what can be seen of `bounds` and for
+  // some pixels to either side, as late as when the film is developed.
+  void backdrop(const Rect& bounds, std::function<void(const BackdropSpan&)> paint);
+
+  // Draws `count` things of about `shapes_each` shapes, as a loop over them would. Threads call `list` at once, for
+  // the things from `first` up to `last`.
+  using Lister = std::function<void(std::size_t first, std::size_t last, DrawList& sheet)>;
+  void in_parts(std::size_t count, std::size_t shapes_each, const Lister& list);
+
+  // Those that are not wholly ahead of the camera are left out.
+  void spheres(const SpaceCamera& camera, std::span<const Sphere> spheres);
+
+  // For the film.
+  void paint(float exposure, const TileSink& sink, const std::stop_token& stop);
+  void paint(float exposure, LightBuffer& light, const std::stop_token& stop);
+
+ private:
+  std::span<DrawList> add_sheets(std::size_t count);
+  void turn_sheet();
+
+  Scenery scenery_;
+  std::vector<DrawList> sheets_;  // Those past `sorted_` only keep their memory.
+  std::size_t sorted_ = 0;
+};
+
+}  // namespace carom

@@ -1,0 +1,291 @@
+#include "renderer/film/cpu/canvas_tile.hpp"
+
+#include <algorithm>
+#include <bit>
+#include <cstring>
+
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "renderer/film/cpu/canvas_tile.cpp"
+#include <hwy/foreach_target.h>
+#include <hwy/highway.h>
+
+#include "renderer/film/cpu/lanes-inl.hpp"
+
+HWY_BEFORE_NAMESPACE();
+namespace carom::HWY_NAMESPACE {
+namespace {
+using namespace lanes;
+
+struct Triple {
+  real x, y, z;
+
+  HWY_INLINE real dot(glm::vec3 other) const { return x * other.x + y * other.y + z * other.z; }
+  HWY_INLINE real dot(const Triple& other) const { return x * other.x + y * other.y + z * other.z; }
+};
+
+// The lanes that have a bit, from the lowest.
+HWY_INLINE Flags lanes_in(RowMask bits) {
+  alignas(32) static constexpr std::uint32_t kBits[] = {1, 2, 4, 8, 16, 32, 64, 128};
+  return RebindMask(kFloats, TestBit(ints(static_cast<std::uint32_t>(bits)), load(kBits)));
+}
+
+// The methods that paint take copies of their shapes, so the compiler knows that no store changes them.
+class TilePainter {
+ public:
+  TilePainter(const Scenery& scenery, const Rect& tile, const Occlusion& occlusion)
+      : scenery_(scenery), tile_(tile), occlusion_(occlusion) {
+    std::memset(parts_, 0, sizeof parts_);
+    paint_backdrop();
+    if (occlusion.seen().empty()) return;
+    std::memset(nearness_, 0, sizeof nearness_);
+    std::memset(coverage_, 0, sizeof coverage_);
+    for (const Listed& listed : occlusion.seen()) paint(listed);
+    if (line_ != nullptr) finish_line();
+  }
+
+  LightRows exposed(float exposure) {
+    for (int part = 0; part < LightBuffer::kDensity && exposure != 1; ++part) {
+      for (std::size_t at = 0; at < kArea; at += kLanes) store(load(parts_[part] + at) * exposure, parts_[part] + at);
+    }
+    return {parts_[0], kStride, kArea};
+  }
+
+ private:
+  // A vector that starts in the last column may end past it.
+  static constexpr int kStride = Canvas::kTile + 16, kArea = kStride * Canvas::kTile;
+
+  int index(int x, int y) const { return (y - tile_.top) * kStride + x - tile_.left; }
+
+  // Spans start and end on multiples of the widest vector, so that every target paints the same pixels.
+  void paint_backdrop() {
+    constexpr int kStep = 8;
+    const Rect bounds = scenery_.backdrop_bounds.within(tile_);
+    for (int y = bounds.top; y < bounds.bottom; ++y) {
+      const RowMask hidden = occlusion_.hidden(y);
+      const int left = std::max(bounds.left, tile_.left + std::countr_one(hidden)) / kStep * kStep;
+      const int right = std::min(bounds.right, tile_.left + Canvas::kTile - std::countl_one(hidden));
+      if (right <= left) continue;
+      const int at = index(left, y);
+      scenery_.backdrop({left, y, (right - left + kStep - 1) / kStep * kStep, parts_[0] + at, parts_[1] + at,
+                         parts_[2] + at, parts_[3] + at});
+    }
+  }
+
+  void paint(const Listed& listed) {
+    const Shape& shape = *listed.shape;
+    if (line_ != nullptr &&
+        (shape.form != Shape::Form::segment || shape.line != line_->shape->line || listed.sheet != line_->sheet)) {
+      finish_line();
+    }
+    switch (shape.form) {
+      case Shape::Form::disc: return disc(shape);
+      case Shape::Form::segment: line_ = &listed; return segment(shape);
+      case Shape::Form::triangle: return triangle(shape);
+      case Shape::Form::stencil: return stencil(shape, listed.sheet->coverage_of(shape));
+      case Shape::Form::sphere:
+        return shape.c == glm::vec3{} ? sphere<false>(shape, occlusion_.rows_of(listed))
+                                      : sphere<true>(shape, occlusion_.rows_of(listed));
+    }
+  }
+
+  // Calls `body(index, x, y, wanted)` with the centres of the box's pixels. Lanes past the box are not `wanted`, so
+  // that the picture does not depend on the width of a vector.
+  template <class Body>
+  HWY_INLINE void over(const Rect& whole_box, Body body) const {
+    const Rect box = whole_box.within(tile_);
+    for (int x = box.left; x < box.right; x += static_cast<int>(kLanes)) {
+      const real xs = counting_from(x) + 0.5F;
+      const Flags wanted = xs < static_cast<float>(box.right);
+      for (int y = box.top, at = index(x, y); y < box.bottom; ++y, at += kStride)
+        body(at, xs, static_cast<float>(y) + 0.5F, wanted);
+    }
+  }
+
+  // The same, for just the pixels at which a sphere may be seen.
+  template <class Body>
+  HWY_INLINE void over(const Rect& whole_box, const Occlusion::Row* row, Body body) const {
+    const Rect tile = tile_, box = whole_box.within(tile);
+    for (int y = box.top; y < box.bottom; ++y) {
+      for (RowMask left = row++->seen; left != 0;) {
+        const int x = std::countr_zero(left);
+        body((y - tile.top) * kStride + x, counting_from(tile.left + x) + 0.5F, static_cast<float>(y) + 0.5F,
+             lanes_in(left >> x));
+        left &= ~RowMask{0} << kLanes << x;
+      }
+    }
+  }
+
+  HWY_INLINE void blend(int at, real alpha, const Triple& color) {
+    const auto mix = [&](int part, real value) HWY_ATTR {
+      const real behind = load_unaligned(parts_[part] + at);
+      store_unaligned(behind + (value - behind) * alpha, parts_[part] + at);
+    };
+    mix(0, color.x), mix(1, color.y), mix(2, color.z), mix(3, 1.0F);
+  }
+
+  // Alpha is meant as CSS means it, on sRGB, and the paint is squared. So is alpha, then, as far as the paint is light.
+  static HWY_INLINE real opacity(const Shape& shape) {
+    const float alpha = shape.paint[3], lightness = std::max(std::max(shape.paint[0], shape.paint[1]), shape.paint[2]);
+    return alpha * (1 + (alpha - 1) * lightness);
+  }
+
+  static HWY_INLINE Triple color_of(const Shape& shape) { return {shape.paint[0], shape.paint[1], shape.paint[2]}; }
+
+  HWY_FLATTEN void disc(const Shape shape) {
+    const Triple color = color_of(shape);
+    const real strength = opacity(shape), per_radius = 1 / shape.radius;
+    over(shape.box, [&](int at, real x, float y, Flags wanted) HWY_ATTR {
+      const real dx = x - shape.a.x, dy = y - shape.a.y, distance = sqrt(dx * dx + dy * dy);
+      const real alpha = where(wanted, saturated(shape.radius + 0.5F - distance) * strength);
+      // Lit from the top left, and darker at the rim, which sets touching discs apart. The sheen keeps black ones
+      // visible.
+      const real out = distance * per_radius, rim = min(out * out * (out * out), 1.0F);
+      const real lean = (dx * -0.5F - dy * 0.85F) * per_radius;
+      const real shade = 1.0F + shape.relief * (lean * 0.22F - rim * 0.3F);
+      const real sheen = shape.relief * 0.05F * rim * rim * (1.0F + max(lean, -0.6F));
+      blend(at, alpha, {color.x * shade + sheen, color.y * shade + sheen, color.z * shade + sheen});
+    });
+  }
+
+  // A line's segments gather their coverage, and are blended once.
+  HWY_FLATTEN void segment(const Shape shape) {
+    const glm::vec3 span = shape.b - shape.a;
+    const float per_length = 1 / std::max(span.x * span.x + span.y * span.y, 1e-12F);
+    over(shape.box, [&](int at, real x, float y, Flags wanted) HWY_ATTR {
+      const real dx = x - shape.a.x, dy = y - shape.a.y;
+      const real along = saturated((dx * span.x + dy * span.y) * per_length);
+      const real off_x = dx - along * span.x, off_y = dy - along * span.y;
+      const real coverage = saturated(shape.radius + 0.5F - sqrt(off_x * off_x + off_y * off_y));
+      const Flags seen = And(wanted, shape.a.z + along * span.z >= load_unaligned(nearness_ + at));
+      store_unaligned(max(where(seen, coverage), load_unaligned(coverage_ + at)), coverage_ + at);
+    });
+    line_box_ = line_box_.joined(shape.box);
+  }
+
+  void finish_line() {
+    blend_coverage(*line_->shape, line_box_);
+    line_ = nullptr;
+    line_box_ = {};
+  }
+
+  HWY_FLATTEN void blend_coverage(const Shape& shape, const Rect& box) {
+    const Triple color = color_of(shape);
+    const real strength = opacity(shape);
+    over(box, [&](int at, real, float, Flags) HWY_ATTR {
+      const real coverage = load_unaligned(coverage_ + at);
+      if (none(coverage > 0.0F)) return;
+      blend(at, coverage * strength, color);
+      store_unaligned(0.0F, coverage_ + at);
+    });
+  }
+
+  HWY_FLATTEN void triangle(const Shape shape) {
+    over(shape.box, [&](int at, real x, float y, Flags wanted) HWY_ATTR {
+      const Triple pixel{x, y, 1.0F};
+      const real inside = min(pixel.dot(shape.a), min(pixel.dot(shape.b), pixel.dot(shape.c)));
+      blend(at, where(wanted, saturated(inside + 0.5F) * opacity(shape)), color_of(shape));
+    });
+  }
+
+  void stencil(const Shape& shape, const std::uint8_t* coverage) {
+    const Rect box = shape.box.within(tile_);
+    const auto left = static_cast<int>(shape.a.x), top = static_cast<int>(shape.a.y),
+               width = static_cast<int>(shape.a.z);
+    for (int y = box.top; y < box.bottom; ++y) {
+      const std::uint8_t* from = coverage + static_cast<std::ptrdiff_t>(y - top) * width + (box.left - left);
+      float* to = coverage_ + index(box.left, y);
+      std::size_t x = 0;
+      const auto count = static_cast<std::size_t>(box.right - box.left);
+      for (; x + kLanes <= count; x += kLanes) {
+        const Ints levels = PromoteTo(kInts, LoadU(hn::Rebind<std::uint8_t, hn::DFromV<Ints>>(), from + x));
+        store_unaligned(floats(levels) / 255.0F, to + x);
+      }
+      for (; x < count; ++x) to[x] = static_cast<float>(from[x]) / 255;
+    }
+    blend_coverage(shape, box);
+  }
+
+  // The centre of the sphere, of all those along a capsule, that a ray meets first. Seen along the axis the capsule is
+  // a circle, and the ray reaches it where |t·ray - a|² = 1 in the parts across the axis.
+  static HWY_INLINE Triple sphere_met(const Shape& shape, const Triple& ray) {
+    const float length = glm::length(shape.c);
+    const glm::vec3 axis = shape.c / length, across = shape.a - axis * glm::dot(shape.a, axis);
+    const real along = ray.dot(axis), slant = max(1.0F - along * along, 1e-6F), towards = ray.dot(across);
+    // The cross product keeps its digits where |across|² - towards² / slant would lose them.
+    const real aside = ray.dot(glm::cross(axis, across));
+    const real reach = (towards - sqrt(max(slant - aside * aside, 0.0F))) / slant;
+    const real place = min(max(reach * along - glm::dot(shape.a, axis), 0.0F), length);
+    return {shape.a.x + place * axis.x, shape.a.y + place * axis.y, shape.a.z + place * axis.z};
+  }
+
+  // Each pixel's ray passes the centre at `miss`, in radii. It enters the sphere √(1 - |miss|²) before that, and the
+  // point's offset from the centre is then also its normal.
+  template <bool kSwept>
+  HWY_FLATTEN void sphere(const Shape shape, const Occlusion::Row* rows) {
+    const float per_pixel = 1 / scenery_.focal_length, radius_in_pixels = scenery_.focal_length / shape.a.z;
+    const glm::vec2 middle = glm::vec2{scenery_.size.width, scenery_.size.height} / 2.0F;
+    const glm::vec3 to_sun = scenery_.sun, up = scenery_.up;
+    const glm::vec3 halfway = glm::normalize(to_sun - glm::normalize(shape.a) * 1.001F);
+    const Triple color = color_of(shape);
+    const real strength = opacity(shape), glow = shape.b.x, sunlight = shape.b.y, skylight = shape.b.z;
+    over(shape.box, rows, [&](int at, real x, float y, Flags wanted) HWY_ATTR {
+      Triple ray{(x - middle.x) * per_pixel, (y - middle.y) * per_pixel, 1.0F};
+      const real per_length = 1.0F / sqrt(ray.dot(ray));
+      ray = {ray.x * per_length, ray.y * per_length, per_length};
+      const Triple center = kSwept ? sphere_met(shape, ray) : Triple{shape.a.x, shape.a.y, shape.a.z};
+      const real closest = ray.dot(center);
+      const Triple miss{ray.x * closest - center.x, ray.y * closest - center.y, ray.z * closest - center.z};
+      const real squared = miss.dot(miss), facing = sqrt(max(1.0F - squared, 0.0F));
+      const real nearness = 1 / shape.radius / ((closest - facing) * ray.z), behind = load_unaligned(nearness_ + at);
+      const real coverage =
+          where(And(wanted, nearness >= behind), saturated((1.0F - sqrt(squared)) * radius_in_pixels + 0.5F));
+      if (kSwept && none(coverage > 0.0F)) return;
+      store_unaligned(where(coverage * strength > 0.5F, nearness, behind), nearness_ + at);
+
+      const Triple normal{miss.x - ray.x * facing, miss.y - ray.y * facing, miss.z - ray.z * facing};
+      const real sun = saturated((normal.dot(to_sun) + 0.2F) * (1 / 1.2F)) * sunlight;
+      const real sky = (0.16F + 0.1F * normal.dot(up) + 0.16F * facing) * skylight;
+      // Its 64th power. It starts high enough never to be subnormal, which is slow.
+      real gleam = min(max(normal.dot(halfway), 0.7F), 1.0F);
+#pragma GCC unroll 6
+      for (int doubling = 0; doubling < 6; ++doubling) gleam = gleam * gleam;
+      const real grazing = (1.0F - facing) * (1.0F - facing);
+      const real white = gleam * sunlight * 0.45F + grazing * grazing * skylight * 0.1F;
+      const real shade = sun * 0.72F + sky + glow;
+      blend(at, coverage * strength, {color.x * shade + white, color.y * shade + white, color.z * shade + white});
+    });
+  }
+
+  const Scenery& scenery_;
+  const Rect tile_;
+  const Occlusion& occlusion_;
+  const Listed* line_ = nullptr;
+  Rect line_box_;
+  alignas(64) float parts_[LightBuffer::kParts][kArea];
+  alignas(64) float nearness_[kArea];  // 1 / depth of the nearest sphere.
+  alignas(64) float coverage_[kArea];
+};
+
+}  // namespace
+
+void paint_shapes(const Scenery& scenery, const Occlusion& occlusion, const Rect& tile, float exposure,
+                  const TileSink& sink) {
+  TilePainter painter(scenery, tile, occlusion);
+  sink(tile, painter.exposed(exposure));
+}
+
+}  // namespace carom::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace carom {
+
+HWY_EXPORT(paint_shapes);
+
+void paint_tile(const Scenery& scenery, std::span<Listed> shapes, const Rect& tile, float exposure,
+                const TileSink& sink) {
+  HWY_DYNAMIC_DISPATCH(paint_shapes)(scenery, Occlusion(scenery, shapes, tile), tile, exposure, sink);
+}
+
+}  // namespace carom
+#endif

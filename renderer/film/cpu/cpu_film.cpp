@@ -1,0 +1,73 @@
+#include "renderer/film/cpu/cpu_film.hpp"
+
+#include <utility>
+
+#include "renderer/film/cpu/develop.hpp"
+
+namespace carom {
+
+void CpuFilm::expose(const SplatParams& points, std::size_t batches, const PointSource& source,
+                     const std::stop_token& stop) {
+  painting_ = {};
+  unpainted_ = {};
+  radiant_ = false;
+  exposed_ = &splatted_.light();
+  splatter_.splat(points, batches, source, splatted_, stop);
+  if (points.kernel.reach() == 0) {
+    discs_ = {};
+    return;
+  }
+  spread_discs(*exposed_, points.kernel, discs_);
+  exposed_ = &discs_;
+}
+
+void CpuFilm::expose(Size size, std::span<const MarkLayer> layers, const std::stop_token& stop) {
+  painting_ = {};
+  discs_ = {};
+  radiant_ = true;
+  exposed_ = &splatted_.light();
+  underline({}, 0, {}, size);
+  unpainted_ = {.into_light = [this, stop] { mark_splatter_.finish(splatted_, stop); }};
+  if (mark_splatter_.sort(size, layers, splatted_, stop))
+    unpainted_.by_tile = [this, stop](const TileSink& sink) { mark_splatter_.paint(splatted_, sink, stop); };
+}
+
+Canvas& CpuFilm::canvas(Size size) {
+  canvas_.clear(size);
+  underline({}, 0, {}, size);
+  return canvas_;
+}
+
+void CpuFilm::expose_canvas(double exposure, const std::stop_token& stop) {
+  radiant_ = false;
+  exposed_ = &painting_;
+  const auto gain = static_cast<float>(exposure);
+  unpainted_ = {[this, gain, stop](const TileSink& sink) { canvas_.paint(gain, sink, stop); },
+                [this, gain, stop] { canvas_.paint(gain, painting_, stop); }};
+}
+
+const LightBuffer& CpuFilm::exposed() {
+  if (unpainted_.into_light) std::exchange(unpainted_, {}).into_light();
+  return *exposed_;
+}
+
+void CpuFilm::keep_afterglow(const Look& look) { add_to_afterglow(exposed(), look.afterglow_fade(1), afterglow_); }
+
+void CpuFilm::forget_afterglow() { afterglow_ = {}; }
+
+void CpuFilm::develop(const Look& look, double ticks, Frame& frame) {
+  const LightBuffer* afterglow = afterglow_.lit.empty() ? nullptr : &afterglow_;
+  const float fade = look.afterglow_fade(ticks);
+  if (look.bloom > 0) {
+    if (!bloom_ || bloom_->size() != frame.format.size) bloom_.emplace(frame.format.size);
+    bloom_->gather(exposed(), afterglow, fade, BloomPlan::weight(look));
+  } else {
+    bloom_.reset();
+  }
+  const ToneMapInputs negative{exposed_ == &painting_,      radiant_, afterglow,     fade,
+                               bloom_ ? &*bloom_ : nullptr, stroke_,  stroke_color_, look.background};
+  if (!unpainted_.by_tile || afterglow != nullptr) return carom::develop(negative, exposed(), frame);
+  unpainted_.by_tile([&](const Rect& tile, const LightRows& light) { carom::develop(negative, {tile, light}, frame); });
+}
+
+}  // namespace carom

@@ -1,0 +1,48 @@
+#pragma once
+
+#include <optional>
+
+#include "renderer/film/cpu/canvas.hpp"
+#include "renderer/film/cpu/effects.hpp"
+#include "renderer/film/cpu/mark_splatter.hpp"
+#include "renderer/film/cpu/splatter.hpp"
+#include "renderer/film/film.hpp"
+
+namespace carom {
+
+class CpuFilm final : public Film {
+ public:
+  void expose(const SplatParams& points, std::size_t batches, const PointSource& source, const std::stop_token& stop);
+
+  // Or it is of marks, which have sizes of their own.
+  void expose(Size size, std::span<const MarkLayer> layers, const std::stop_token& stop);
+
+  // Or an exposure is of shapes, which keep their colours: they skip the tone curve. This returns the canvas cleared.
+  Canvas& canvas(Size size);
+  void expose_canvas(double exposure, const std::stop_token& stop);
+
+  void keep_afterglow(const Look& look) override;
+  void forget_afterglow() override;
+  void develop(const Look& look, double ticks, Frame& frame) override;
+
+ private:
+  // Marks and shapes are painted only when it is known what for. Without bloom or afterglow each tile goes straight
+  // to the frame, and the light is never written out.
+  struct Unpainted {
+    std::function<void(const TileSink&)> by_tile;  // Empty if it must go through the light.
+    std::function<void()> into_light;
+  };
+
+  const LightBuffer& exposed();
+
+  Unpainted unpainted_;
+  Splatter splatter_;
+  MarkSplatter mark_splatter_;
+  TiledLight splatted_;
+  Canvas canvas_;
+  LightBuffer discs_, painting_, afterglow_;
+  const LightBuffer* exposed_ = nullptr;
+  std::optional<Bloom> bloom_;
+};
+
+}  // namespace carom

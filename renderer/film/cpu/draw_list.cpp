@@ -1,0 +1,176 @@
+#include "renderer/film/cpu/draw_list.hpp"
+
+#include <algorithm>
+#include <numeric>
+#include <utility>
+
+namespace carom {
+namespace {
+
+using Form = Shape::Form;
+
+std::array<float, 4> paint_of(Color color, double strength = 1) {
+  return {color.red * color.red, color.green * color.green, color.blue * color.blue,
+          color.alpha * static_cast<float>(strength)};
+}
+
+// Keeps the part of a segment where `excess`, which is linear, is not positive. Returns whether any is left.
+template <class Excess>
+bool cut(Place& from, Place& to, Excess excess) {
+  const double at_from = excess(from), at_to = excess(to);
+  if (!(at_from <= 0 || at_to <= 0) || !std::isfinite(at_from - at_to)) return false;
+  if (at_from > 0) from = to + (from - to) * (at_to / (at_to - at_from));
+  if (at_to > 0) to = from + (to - from) * (at_from / (at_from - at_to));
+  return true;
+}
+
+// The tangents from the eye to a circle of radius 1 at (side, depth) meet the plane of depth 1 at these two places.
+Point shadow_of(double side, double depth) {
+  const double spread = std::sqrt(side * side + depth * depth - 1);
+  return Point{side * depth - spread, side * depth + spread} / (depth * depth - 1);
+}
+
+template <class Visit>
+void for_each_tile(const Rect& box, int columns, Visit visit) {
+  for (int row = box.top / DrawList::kTile; row * DrawList::kTile < box.bottom; ++row) {
+    for (int column = box.left / DrawList::kTile; column * DrawList::kTile < box.right; ++column)
+      visit(row * columns + column);
+  }
+}
+
+}  // namespace
+
+Rect box_between(Point low, Point high, Size size) {
+  if (!(low.x <= high.x && low.y <= high.y)) return {};
+  const Point limit{size.width, size.height};
+  const glm::ivec2 first = glm::clamp(low, Point{0}, limit), end = glm::clamp(high + 1.0, Point{0}, limit);
+  return {first.x, first.y, end.x, end.y};
+}
+
+void DrawList::start(Size size) {
+  size_ = size;
+  shapes_.clear();
+  stencils_.clear();
+  lines_ = 0;
+}
+
+// The ends are pixels, with 1 / depth as z, which is linear on the screen.
+[[gnu::flatten]] void DrawList::add_segment(Place from, Place to, double width, Color color) {
+  const double radius = std::max(width, 1.0) / 2, reach = radius + 0.5;
+  if (!(cut(from, to, [&](Place p) { return -p.x - reach; }) &&
+        cut(from, to, [&](Place p) { return p.x - size_.width - reach; }) &&
+        cut(from, to, [&](Place p) { return -p.y - reach; }) &&
+        cut(from, to, [&](Place p) { return p.y - size_.height - reach; }))) {
+    return;
+  }
+  const auto add_piece = [&](Place a, Place b) {
+    const Rect box = box_between(glm::min(Point{a}, Point{b}) - reach, glm::max(Point{a}, Point{b}) + reach, size_);
+    if (box.empty()) return;
+    shapes_.push_back({.form = Form::segment,
+                       .box = box,
+                       .paint = paint_of(color, std::min(width, 1.0)),
+                       .line = lines_,
+                       .a = a,
+                       .b = b,
+                       .radius = static_cast<float>(radius)});
+  };
+  // Short pieces, because each visits its whole box.
+  const Point span{to - from};
+  const double longest = std::max(24.0, 4 * width);
+  if (glm::dot(span, span) < longest * longest) return add_piece(from, to);
+  const int pieces = 1 + static_cast<int>(glm::length(span) / longest);
+  for (int piece = 0; piece < pieces; ++piece)
+    add_piece(glm::mix(from, to, 1.0 * piece / pieces), glm::mix(from, to, (piece + 1.0) / pieces));
+}
+
+void DrawList::disc(Point center, double radius, Color color, float relief) {
+  constexpr double kLeastRadius = 0.6;
+  const double drawn = std::max(radius, kLeastRadius);
+  const Rect box = box_between(center - (drawn + 0.5), center + (drawn + 0.5), size_);
+  if (box.empty()) return;
+  shapes_.push_back({.form = Form::disc,
+                     .box = box,
+                     .paint = paint_of(color, radius * radius / (drawn * drawn)),
+                     .a = {center, 0},
+                     .radius = static_cast<float>(drawn),
+                     .relief = relief});
+}
+
+void DrawList::line(std::span<const Point> points, double width, Color color) {
+  constexpr double kInFront = 1e30;
+  ++lines_;
+  for (std::size_t i = 1; i < points.size(); ++i)
+    add_segment({points[i - 1], kInFront}, {points[i], kInFront}, width, color);
+}
+
+void DrawList::line(const SpaceCamera& camera, std::span<const Place> places, double width, Color color) {
+  ++lines_;
+  for (std::size_t i = 1; i < places.size(); ++i) {
+    Place from = camera.seen(places[i - 1]), to = camera.seen(places[i]);
+    if (!cut(from, to, [&](Place p) { return camera.nearest - p.z; })) continue;
+    add_segment({camera.pixel_of_seen(from), 1 / from.z}, {camera.pixel_of_seen(to), 1 / to.z}, width, color);
+  }
+}
+
+void DrawList::triangle(Point a, Point b, Point c, Color color) {
+  const double area = cross(b - a, c - a);
+  const Rect box = box_between(glm::min(a, glm::min(b, c)) - 0.5, glm::max(a, glm::max(b, c)) + 0.5, size_);
+  if (box.empty() || !(std::abs(area) > 0)) return;
+  const auto edge = [&](Point from, Point to) {
+    const Point inwards = left_of(glm::normalize(to - from)) * glm::sign(area);
+    return glm::vec3{inwards, -glm::dot(inwards, from)};
+  };
+  shapes_.push_back({.form = Form::triangle,
+                     .box = box,
+                     .paint = paint_of(color),
+                     .a = edge(a, b),
+                     .b = edge(b, c),
+                     .c = edge(c, a)});
+}
+
+void DrawList::stencil(int left, int top, Size size, std::span<const std::uint8_t> coverage, Color color) {
+  const Rect box = Rect{left, top, left + size.width, top + size.height}.within(Rect::of(size_));
+  if (box.empty()) return;
+  shapes_.push_back({.form = Form::stencil,
+                     .box = box,
+                     .paint = paint_of(color),
+                     .line = static_cast<std::uint32_t>(stencils_.size()),
+                     .a = {left, top, size.width}});
+  stencils_.insert(stencils_.end(), coverage.begin(), coverage.end());
+}
+
+void DrawList::add_sphere(const SpaceCamera& camera, const Sphere& sphere) {
+  const Point middle = Point{camera.size.width, camera.size.height} / 2.0;
+  const auto box_around = [&](Place center) {
+    const Point across = shadow_of(center.x, center.z) * camera.focal_length,
+                down = shadow_of(center.y, center.z) * camera.focal_length;
+    return std::pair{middle + Point{across.x, down.x} - 0.5, middle + Point{across.y, down.y} + 0.5};
+  };
+  const Place seen = camera.seen(sphere.center);
+  const double radius = std::max<double>(sphere.radius, std::min(0.6 / camera.focal_length, 0.5) * seen.z);
+  const Place center = seen / radius, sweep = camera.turned(sphere.sweep) / radius;
+  const auto first = box_around(center), last = sweep == Place{} ? first : box_around(center + sweep);
+  const Rect box = box_between(glm::min(first.first, last.first), glm::max(first.second, last.second), size_);
+  if (box.empty()) return;
+  shapes_.push_back({.form = Form::sphere,
+                     .box = box,
+                     .paint = paint_of(sphere.color, std::pow(sphere.radius / radius, 2)),
+                     .a = center,
+                     .b = {sphere.glow, sphere.sunlight, sphere.skylight},
+                     .c = sweep,
+                     .radius = static_cast<float>(radius)});
+}
+
+// A counting sort, which keeps the list's order within each tile. Filling a tile moves its cursor on to the next tile's
+// start, so the cursors are kept one place along.
+void DrawList::sort_by_tile() {
+  const int columns = (size_.width + kTile - 1) / kTile, rows = (size_.height + kTile - 1) / kTile;
+  starts_.assign(static_cast<std::size_t>(columns) * rows + 2, 0);
+  for (const Shape& shape : shapes_) for_each_tile(shape.box, columns, [&](int tile) { ++starts_[tile + 2]; });
+  std::partial_sum(starts_.begin(), starts_.end(), starts_.begin());
+  by_tile_.resize(starts_.back());
+  for (std::uint32_t index = 0; index < shapes_.size(); ++index)
+    for_each_tile(shapes_[index].box, columns, [&](int tile) { by_tile_[starts_[tile + 1]++] = index; });
+}
+
+}  // namespace carom

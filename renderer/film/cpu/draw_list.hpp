@@ -1,0 +1,84 @@
+// A list of shapes for a canvas, which one thread writes and then sorts by tile.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <glm/vec3.hpp>
+#include <span>
+#include <vector>
+
+#include "protocol/base/color.hpp"
+#include "renderer/film/rect.hpp"
+#include "renderer/film/space_camera.hpp"
+
+namespace carom {
+
+struct Sphere {
+  glm::vec3 center;  // In the world.
+  float radius = 1;
+  Color color;
+  float glow = 0;      // Light of its own, as a share of its colour.
+  float sunlight = 1;  // What shadows leave of the light from above.
+  float skylight = 1;  // What neighbours leave of the light from all around.
+  glm::vec3 sweep{};   // Swept this far from its centre, it is a capsule.
+};
+
+struct Shape {
+  enum class Form : std::uint8_t { disc, segment, triangle, stencil, sphere };
+
+  Form form;
+  Rect box;
+  std::array<float, 4> paint;  // Squared sRGB, and alpha.
+  std::uint32_t line = 0;      // A sheet's segments of one line share it. For a stencil, where its coverage starts.
+
+  // disc      a: the centre                                   radius, relief
+  // segment   a, b: the ends, with 1 / depth as z             radius
+  // triangle  a, b, c: edges, as x·X + y·Y + z = distance in
+  // stencil   a: its left, top and width
+  // sphere    a: the centre in the camera's space, in radii   radius, in the world; b: glow, sunlight, skylight
+  //           c: its sweep, in the same units
+  glm::vec3 a{}, b{}, c{};
+  float radius = 0, relief = 0;
+};
+
+// The pixels that hold these corners, and all between. Empty if a coordinate is not a number.
+Rect box_between(Point low, Point high, Size size);
+
+// Sheets lie side by side while threads write to them, so each has cache lines of its own.
+class alignas(64) DrawList {
+ public:
+  static constexpr int kTile = 64;
+
+  // In pixels. A shape thinner than a pixel is drawn fainter, so it neither flickers nor vanishes. `relief`, from 0 to
+  // 1, shades a disc like a low dome. A line has round ends, and where it is translucent its joints show no beads.
+  void disc(Point center, double radius, Color color, float relief = 0);
+  void line(std::span<const Point> points, double width, Color color);
+  void triangle(Point a, Point b, Point c, Color color);
+  // `coverage` is `size.height` rows of `size.width` bytes, such as a line of text. It is copied.
+  void stencil(int left, int top, Size size, std::span<const std::uint8_t> coverage, Color color);
+
+  // In the world, with its width in pixels. It is cut off behind the camera.
+  void line(const SpaceCamera& camera, std::span<const Place> places, double width, Color color);
+
+  const std::uint8_t* coverage_of(const Shape& stencil) const { return stencils_.data() + stencil.line; }
+
+ private:
+  friend class Canvas;
+
+  void start(Size size);
+  void add_segment(Place from, Place to, double width, Color color);
+  void add_sphere(const SpaceCamera& camera, const Sphere& sphere);
+  void sort_by_tile();
+
+  std::span<const std::uint32_t> in_tile(std::size_t tile) const {
+    return {by_tile_.data() + starts_[tile], by_tile_.data() + starts_[tile + 1]};
+  }
+
+  Size size_;
+  std::vector<Shape> shapes_;
+  std::vector<std::uint8_t> stencils_;
+  std::uint32_t lines_ = 0;
+  std::vector<std::uint32_t> starts_, by_tile_;
+};
+
+}  // namespace carom

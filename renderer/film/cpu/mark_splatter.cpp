@@ -1,0 +1,250 @@
+#include "renderer/film/cpu/mark_splatter.hpp"
+
+#include <algorithm>
+#include <bit>
+#include <type_traits>
+#include <utility>
+
+#include "renderer/engine/parallel.hpp"
+#include "renderer/film/cpu/mark_block.hpp"
+
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "renderer/film/cpu/mark_splatter.cpp"
+#include <hwy/foreach_target.h>
+#include <hwy/highway.h>
+
+#include "renderer/film/cpu/lanes-inl.hpp"
+
+#ifndef CAROM_MARK_SPLATTER_TYPES
+#define CAROM_MARK_SPLATTER_TYPES
+namespace carom {
+namespace {
+
+constexpr std::size_t kBatchesPerBlock = 48;
+// These bound the records of a pass at about 40 MiB of dots.
+constexpr std::size_t kBatchesPerPass = 8192, kBlocksPerPass = 256;
+
+// A mark's place is its first tile, and whether it also touches the next column and the next row.
+constexpr std::uint32_t kWide = 1U << 29, kTall = 1U << 30;
+
+struct MarkRoom {
+  static constexpr std::size_t kSize = kBatchesPerBlock * MarkBatch::kSize;
+
+  struct Copy {
+    std::uint32_t mark, tile;
+  };
+
+  alignas(64) std::uint32_t places[kSize];
+  alignas(64) MarkRecord marks[kSize];
+  alignas(64) AxisRecord axes[kSize];
+  std::uint32_t straddlers[kSize];
+  Copy copies[3 * kSize];
+};
+
+struct Grid {
+  Size size;
+  std::uint32_t columns, tiles;
+
+  std::uint32_t everywhere() const { return tiles; }
+  std::uint32_t nowhere() const { return tiles + 1; }
+};
+
+// Counts each tile's marks, and returns the copies that those which cross an edge need. Whether one does is as good as
+// random, so nothing here branches on it.
+std::span<const MarkRoom::Copy> count_by_tile(const Grid& grid, MarkRoom& room, std::uint32_t count,
+                                              std::uint32_t* HWY_RESTRICT counts) {
+  std::size_t straddlers = 0, copies = 0;
+  for (std::uint32_t i = 0; i < count; ++i) {
+    const std::uint32_t place = room.places[i];
+    ++counts[place % kWide];
+    room.straddlers[straddlers] = i;
+    straddlers += place >= kWide ? 1 : 0;
+  }
+  for (const std::uint32_t i : std::span(room.straddlers, straddlers)) {
+    const std::uint32_t place = room.places[i], tile = place % kWide, wide = place / kWide % 2, tall = place / kTall;
+    room.copies[copies] = {i, tile + 1};
+    room.copies[copies += wide] = {i, tile + grid.columns};
+    room.copies[copies += tall] = {i, tile + grid.columns + 1};
+    copies += wide & tall;
+  }
+  for (const MarkRoom::Copy& copy : std::span(room.copies, copies)) ++counts[copy.tile];
+  return {room.copies, copies};
+}
+
+// The records keep their room from frame to frame, unless it is far too much.
+template <class Record>
+Record* with_room(std::vector<Record>& records, std::size_t count) {
+  constexpr std::size_t kSpare = 16;
+  if (records.size() < count + kSpare || records.size() > 2 * count + 1024)
+    records = std::vector<Record>(count + count / 16 + kSpare);
+  return records.data();
+}
+
+// A counting sort.
+template <bool kBars>
+void sort_by_tile(const Grid& grid, MarkRoom& room, std::uint32_t count, MarkBlock& block) {
+  // Filling a tile moves its cursor on to the next tile's start, so the cursors are kept one place along.
+  block.starts.assign(grid.nowhere() + 2, 0);
+  std::uint32_t* HWY_RESTRICT next = block.starts.data() + 1;
+  const auto copies = count_by_tile(grid, room, count, next);
+  std::uint32_t total = 0;
+  for (std::uint32_t tile = 0; tile <= grid.nowhere(); ++tile) total += std::exchange(next[tile], total);
+
+  MarkRecord* HWY_RESTRICT marks = with_room(block.marks, total);
+  AxisRecord* HWY_RESTRICT axes = with_room(block.axes, kBars ? total : 0);
+  for (std::uint32_t i = 0; i < total; i += 4) __builtin_prefetch(marks + i, 1, 2);
+  const auto put = [&](std::uint32_t mark, std::uint32_t tile) {
+    const std::uint32_t place = next[tile]++;
+    marks[place] = room.marks[mark];
+    if (kBars) axes[place] = room.axes[mark];
+  };
+  for (std::uint32_t i = 0; i < count; ++i) put(i, room.places[i] % kWide);
+  for (const MarkRoom::Copy& copy : copies) put(copy.mark, copy.tile);
+}
+
+}  // namespace
+}  // namespace carom
+#endif
+
+HWY_BEFORE_NAMESPACE();
+namespace carom::HWY_NAMESPACE {
+using namespace lanes;
+
+HWY_INLINE Ints squeezed(real value, float least) {
+  const Ints bits = BitCast(kInts, min(max(value, least), least * kSqueezeRange).lanes);
+  return hn::ShiftRight<kSqueezeShift>(Sub(bits, ints(std::bit_cast<std::uint32_t>(least))));
+}
+
+// The first and last tiles, along one axis, whose pixels' centres a mark can reach.
+struct TileRange {
+  HWY_INLINE TileRange(real center, real extent, int pixels) {
+    const real low = center - extent + 0.5f, high = center + extent - 0.5f, limit = static_cast<float>(pixels - 1);
+    seen = And(Lt(low.lanes, (limit + 1.0f).lanes), Ge(high.lanes, Zero(kFloats)));
+    first = truncated(max(IfThenElseZero(seen, low.lanes), 0.0f) * (1.0f / kTile));
+    more = Sub(truncated(min(IfThenElseZero(seen, high.lanes), limit) * (1.0f / kTile)), first);
+  }
+
+  hn::Mask<std::remove_const_t<decltype(kFloats)>> seen;
+  Ints first, more;
+};
+
+// Returns the greatest reach of those that are seen.
+float make_records(const Grid& grid, bool dots, const MarkBatch& batch, std::size_t count, MarkRoom& room,
+                   std::size_t first) {
+  real greatest = 0.0f;
+  for (std::size_t i = 0; i < count; i += kLanes) {
+    const real x = load(batch.x + i), y = load(batch.y + i), reach = load(batch.reach + i);
+    const real strength = load(batch.strength + i);
+    real across = reach, down = reach;
+    if (!dots) {
+      const real along_x = load(batch.along_x + i), along_y = load(batch.along_y + i), span = load(batch.span + i);
+      across = abs(along_x) * span + abs(along_y) * reach;
+      down = abs(along_y) * span + abs(along_x) * reach;
+      StoreInterleaved4(along_x.lanes, along_y.lanes, span.lanes, load(batch.slope + i).lanes, kFloats,
+                        &room.axes[first + i].along_x);
+    }
+    const TileRange columns(x, across, grid.size.width), rows(y, down, grid.size.height);
+    const auto seen = And(And(columns.seen, rows.seen),
+                          And(Ge(strength.lanes, Set(kFloats, kLeastStrength)), FirstN(kFloats, count - i)));
+    const Ints near = Or(Add(Mul(rows.first, ints(grid.columns)), columns.first),
+                         Or(hn::ShiftLeft<29>(columns.more), hn::ShiftLeft<30>(rows.more)));
+    const Ints place = IfThenElse(Gt(Max(columns.more, rows.more), ints(1)), ints(grid.everywhere()), near);
+    StoreU(IfThenElse(RebindMask(kInts, seen), place, ints(grid.nowhere())), kInts,
+           reinterpret_cast<std::int32_t*>(room.places + first + i));
+    const Ints sizes = Or(hn::ShiftLeft<16>(squeezed(reach, kLeastReach)), squeezed(strength, kLeastStrength));
+    StoreInterleaved4(x.lanes, y.lanes, BitCast(kFloats, load(batch.color + i)), BitCast(kFloats, sizes), kFloats,
+                      &room.marks[first + i].x);
+    greatest = max(greatest, IfThenElseZero(seen, reach.lanes));
+  }
+  return GetLane(MaxOfLanes(kFloats, greatest.lanes));
+}
+
+}  // namespace carom::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace carom {
+
+HWY_EXPORT(make_records);
+
+namespace {
+
+void sort_block(const Grid& grid, MarkBlock& block) {
+  thread_local const Pages<MarkRoom> room(1);
+  const bool dots = block.ink.dots;
+  std::size_t count = 0;
+  block.greatest_reach = 0;
+  const MarkSink sink = [&](const MarkBatch& batch, std::size_t size) {
+    const float reach = HWY_DYNAMIC_DISPATCH(make_records)(grid, dots, batch, size, room[0], count);
+    block.greatest_reach = std::max(block.greatest_reach, reach);
+    count += size;
+  };
+  for (std::size_t item = 0; item < block.items; ++item) block.layer->source(block.first_item + item, sink);
+  (dots ? sort_by_tile<false> : sort_by_tile<true>)(grid, room[0], static_cast<std::uint32_t>(count), block);
+}
+
+}  // namespace
+
+MarkSplatter::MarkSplatter() = default;
+MarkSplatter::~MarkSplatter() = default;
+
+bool MarkSplatter::sort(Size size, std::span<const MarkLayer> layers, TiledLight& light, const std::stop_token& stop) {
+  light.begin(size, 0);
+  const Grid grid{size, static_cast<std::uint32_t>(light.columns()), static_cast<std::uint32_t>(light.tiles())};
+  std::size_t batches = 0, most_blocks = 0;
+  const auto sort_pass = [&] {
+    parallel_for(sorted_, [&](std::size_t block) {
+      stop_if_asked(stop);
+      sort_block(grid, blocks_[block]);
+    });
+  };
+  sorted_ = 0;
+  for (const MarkLayer& layer : layers) {
+    const std::size_t items_each = kBatchesPerBlock / layer.batches_each;
+    for (std::size_t first = 0; first < layer.items; first += items_each) {
+      if (sorted_ == kBlocksPerPass || batches >= kBatchesPerPass) {
+        sort_pass();
+        add_pass(light, stop);
+        most_blocks = std::max(most_blocks, sorted_);
+        sorted_ = batches = 0;
+      }
+      if (sorted_ == blocks_.size()) blocks_.emplace_back();
+      MarkBlock& block = blocks_[sorted_++];
+      block.layer = &layer;
+      block.ink = layer.ink;
+      block.first_item = first;
+      block.items = std::min(items_each, layer.items - first);
+      batches += block.items * layer.batches_each;
+    }
+  }
+  sort_pass();
+  blocks_.resize(std::max(most_blocks, sorted_));
+  return most_blocks == 0;
+}
+
+void MarkSplatter::add_pass(TiledLight& light, const std::stop_token& stop) const {
+  parallel_for(light.tiles(), [&](std::size_t tile) {
+    stop_if_asked(stop);
+    paint_marks(std::span(blocks_).first(sorted_), tile, light);
+  });
+}
+
+void MarkSplatter::finish(TiledLight& light, const std::stop_token& stop) const {
+  add_pass(light, stop);
+  light.finish();
+}
+
+void MarkSplatter::paint(const TiledLight& light, const TileSink& sink, const std::stop_token& stop) const {
+  const std::span<const MarkBlock> blocks = std::span(blocks_).first(sorted_);
+  const auto is_empty = [&](std::size_t list) {
+    return std::ranges::none_of(blocks, [&](const MarkBlock& block) { return block.has_any(list); });
+  };
+  const bool none_are_large = is_empty(light.tiles());
+  paint_tiles(
+      {light.light().size(), kTile, [&](std::size_t tile, const Rect&) { return none_are_large && is_empty(tile); },
+       [&](std::size_t tile, const Rect&) { paint_marks(blocks, tile, light, sink); }},
+      sink, stop);
+}
+
+}  // namespace carom
+#endif

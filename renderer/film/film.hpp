@@ -1,0 +1,110 @@
+// The film gathers light and turns it into a picture. Each engine has one, and they follow the same steps:
+//
+//   splat points → spread large ones into discs → afterglow → bloom → tone map over the stroke and the background
+//
+// A pixel of light has four parts: red, green and blue, each weighted by density, and the density itself. Colours are
+// squared on the way in and rooted on the way out, which mixes them almost as linear light and returns them exactly.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <glm/vec2.hpp>
+#include <vector>
+
+#include "protocol/scene/scene.hpp"
+#include "renderer/engine/frame.hpp"
+#include "renderer/film/splat_kernel.hpp"
+#include "renderer/film/stroke.hpp"
+
+namespace carom {
+
+struct Look {
+  Color background;
+  float bloom = 0;
+  double trails = 0;
+
+  static Look of(const Scene& scene);
+
+  // Afterglow is the greater of the new light and the old glow, faded: max(light, (glow + floor) × fade − floor).
+  // Light enters it at kAfterglowCeiling at most, and the floor takes that to exactly zero within afterglow_ticks().
+  // So replaying that many ticks gives the same bytes as playing from the start.
+  static constexpr float kAfterglowCeiling = 4, kAfterglowFloor = 0.004F;
+  std::int64_t afterglow_ticks() const;
+  float afterglow_fade(double ticks) const;
+};
+
+// Bloom is worked out on cells of several pixels, as three Gaussian blurs of the light.
+struct BloomPlan {
+  // Cells denser than this count for less, so that one hot spot cannot flood the picture.
+  static constexpr float kKnee = 4;
+
+  int cell;
+  Size cells;
+  std::array<std::vector<float>, 3> kernels;  // Each from its centre outwards.
+
+  explicit BloomPlan(Size size);
+  static float weight(const Look& look) { return look.bloom / 6; }  // Of each blur.
+};
+
+// How far the densest light goes towards white.
+inline constexpr float kHeat = 0.6F;
+
+// Light that has no density adds up without bound. Up to the shoulder, or to what the pixel's density covers, it is
+// shown as it is, and above that it rolls off. What a channel has above 1 also spills into the others, so it burns to
+// white.
+inline constexpr float kShoulder = 0.4F, kSpill = 0.07F;
+
+// Dither is the R2 sequence, whose steps are 2³² over the plastic number and its square: even, and without a pattern.
+inline constexpr std::uint32_t kDitherAcross = 3242174889, kDitherDown = 2447445414;
+
+// Whole numbers up to kFullShade, so that their products with a grain's shares are exact on any machine.
+using Shade = std::array<float, 4>;
+inline constexpr int kFullShade = 4095;
+inline constexpr int kMostShades = 4096;
+Shade shade_of(Color color, double brightness);
+
+// How a cloud of points falls on the film.
+struct SplatParams {
+  Size size;
+  glm::dvec2 scale, offset;  // A point's pixel is point × scale + offset.
+  SplatKernel kernel;
+  std::vector<Shade> palette;
+  double energy = 0;  // The density that one point of full shade adds up to over its pixels.
+
+  // The same map to sixteenths of a pixel, counted from the centre of the margin's first pixel.
+  glm::vec2 subpixel_scale() const;
+  glm::vec2 subpixel_offset() const;
+  Size canvas() const;
+  float gain() const;  // From sums of shades and shares to density.
+};
+
+class Film {
+ public:
+  virtual ~Film() = default;
+
+  // A line under the light: `path` and `width` are in pixels. Each exposure sets it.
+  void underline(const Path& path, double width, Color color, Size size);
+
+  // Takes the last exposure as the next tick of the afterglow.
+  virtual void keep_afterglow(const Look& look) = 0;
+  virtual void forget_afterglow() = 0;
+
+  // Makes the picture of the last exposure, `ticks` after the afterglow's last.
+  virtual void develop(const Look& look, double ticks, Frame& frame) = 0;
+
+  // Whether develop() may be given a frame of this format whose layout is YUV.
+  virtual bool makes_yuv(const FrameFormat& /*format*/) const { return false; }
+
+  // For a film that develops on a device: brings the picture into the frame, or if `later`, perhaps only sends it off.
+  virtual void read_back(Frame& /*frame*/, bool /*later*/) {}
+
+ protected:
+  Stroke stroke_;
+  Color stroke_color_;
+  bool radiant_ = false;  // The last exposure was of marks, whose colour may exceed their density.
+};
+
+// An upper bound on a film's memory.
+std::size_t film_bytes(Size size, bool afterglow, bool on_device);
+
+}  // namespace carom

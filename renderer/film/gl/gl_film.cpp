@@ -1,0 +1,210 @@
+#include "renderer/film/gl/gl_film.hpp"
+
+#include <algorithm>
+
+#include "renderer/encode/yuv.hpp"
+
+namespace carom::gl {
+namespace {
+
+// Bindings, as the shaders declare them. OpenGL promises eight of each sort.
+enum ImageUnit : GLuint { kSource = 0, kAfterglow = 1, kTarget = 2, kHalo = 3, kStroke = 4 };
+enum StorageBinding : GLuint { kPalette = 5, kKernel = 5, kSums = 6, kCarries = 7 };
+
+// As gl/splat.glsl declares it.
+struct Palette {
+  std::array<std::uint32_t, SplatKernel::kSubpixels> shares;
+  std::array<Shade, kMostShades> shades;
+};
+
+constexpr std::size_t kLongestKernel = 256;
+
+glm::vec4 vector_of(Color color) { return {color.red, color.green, color.blue, color.alpha}; }
+glm::ivec4 vector_of(MatrixRow row) { return {row.red, row.green, row.blue, row.offset}; }
+
+}  // namespace
+
+void GlFilm::gather(Size size, int margin, float gain, Program& program, const std::function<void()>& dispatch) {
+  constexpr std::size_t kMostBytes = std::size_t{1} << 30;
+  size_ = size;
+  margin_ = margin;
+  const Size canvas{size.width + 2 * margin, size.height + 2 * margin};
+  const std::size_t row_bytes = canvas.width * sizeof(glm::uvec4);
+  const std::size_t most_rows = std::min(kMostBytes, context_.device().limits().buffer_bytes) / row_bytes;
+  const int rows = static_cast<int>(std::clamp<std::size_t>(most_rows, 1, canvas.height));
+  for (Buffer* buffer : {&sums_, &carries_}) {
+    if (buffer->bytes() == rows * row_bytes) continue;
+    *buffer = {};
+    *buffer = Buffer(rows * row_bytes);
+    buffer->clear();
+  }
+  points_.fit(canvas, kLight);
+  sums_.bind(kSums);
+  carries_.bind(kCarries);
+  points_.bind(kTarget);
+  try {
+    for (int top = 0; top < canvas.height; top += rows) {
+      const Size band{canvas.width, std::min(rows, canvas.height - top)};
+      program.use().set("canvas", canvas).set("band_top", top).set("band_end", top + band.height);
+      dispatch();
+      resolve_.use().set("size", band).set("band_top", top).set("gain", gain).run(band);
+    }
+  } catch (...) {
+    sums_.clear();  // Resolving would have.
+    carries_.clear();
+    throw;
+  }
+}
+
+void GlFilm::expose_marks(Size size, Program& program, const std::function<void()>& dispatch) {
+  constexpr float kStep = 0x1p-18F;  // As in gl/marks.glsl.
+  gather(size, 0, kStep, program, dispatch);
+  underline({}, 0, {}, size);
+  radiant_ = true;
+  as_discs_ = false;
+  discs_ = {};
+}
+
+void GlFilm::set_ink(Program& program, const Ink& ink) {
+  program.set("dots", ink.dots).set("covers", ink.covers).set("softness", ink.softness).set("gain", ink.gain);
+}
+
+void GlFilm::expose(const SplatParams& points, Program& program, const std::function<void()>& dispatch) {
+  if (palette_.bytes() == 0) palette_ = Buffer(sizeof(Palette));
+  palette_.write(std::span<const std::uint32_t>(points.kernel.shares()));
+  palette_.write(std::span(points.palette), offsetof(Palette, shades) / sizeof(Shade));
+  palette_.bind(kPalette);
+  program.use().set("subpixel_scale", points.subpixel_scale()).set("subpixel_offset", points.subpixel_offset());
+  gather(points.size, points.kernel.margin(), points.gain(), program, dispatch);
+  radiant_ = false;
+  as_discs_ = points.kernel.reach() > 0;
+  if (as_discs_) {
+    spread(points.kernel);
+  } else {
+    discs_ = {};
+  }
+}
+
+// A poster's discs have more pixels than one invocation may visit, so they are taken some rows at a time.
+void GlFilm::spread(const SplatKernel& kernel) {
+  const int reach = kernel.reach(), side = 2 * reach + 1;
+  const int rows = std::min(side, static_cast<int>(Program::kMostTurnsEach) / (side + 1));
+  discs_.fit(size_, kLight);
+  points_.bind(kSource);
+  discs_.bind(kTarget);
+  spread_.use().set("size", size_).set("margin", margin_).set("reach", reach).set("radius", kernel.disc_radius());
+  for (int first = -reach; first <= reach; first += rows) {
+    spread_.set("first_row", first)
+        .set("last_row", std::min(first + rows - 1, reach))
+        .run(size_, Size{side, rows}.area());
+  }
+}
+
+Program& GlFilm::with_light(Program& program, float fade) {
+  (as_discs_ ? discs_ : points_).bind(kSource);
+  // Every image that a shader declares is bound, even one that it will not read.
+  (afterglow_.empty() ? points_ : afterglow_).bind(kAfterglow);
+  return program.use()
+      .set("margin", as_discs_ ? 0 : margin_)
+      .set("has_afterglow", !afterglow_.empty())
+      .set("fade", fade)
+      .set("fade_floor", Look::kAfterglowFloor);
+}
+
+void GlFilm::keep_afterglow(const Look& look) {
+  afterglow_.fit(size_, kLight);
+  with_light(keep_, look.afterglow_fade(1)).set("size", size_).set("ceiling", Look::kAfterglowCeiling).run(size_);
+}
+
+void GlFilm::forget_afterglow() { afterglow_ = {}; }
+
+void GlFilm::gather_bloom(const BloomPlan& plan, float fade, float weight) {
+  for (Image* image : {&cells_, &half_blurred_, &halo_}) image->fit(plan.cells, kLight);
+  cells_.bind(kTarget);
+  with_light(gather_, fade)
+      .set("size", plan.cells)
+      .set("frame", size_)
+      .set("cell", plan.cell)
+      .set("weight", weight)
+      .set("knee", BloomPlan::kKnee)
+      .run(plan.cells, Size{plan.cell, plan.cell}.area());
+
+  if (kernel_.bytes() == 0) kernel_ = Buffer(kLongestKernel * sizeof(float));
+  kernel_.bind(kKernel);
+  blur_.use().set("size", plan.cells);
+  for (const std::vector<float>& kernel : plan.kernels) {
+    kernel_.write(std::span(kernel));
+    blur_.set("reach", static_cast<int>(kernel.size()) - 1);
+    cells_.bind(kSource);
+    half_blurred_.bind(kTarget);
+    blur_.set("direction", Size{0, 1}).set("add", false).run(plan.cells, 2 * kernel.size());
+    half_blurred_.bind(kSource);
+    halo_.bind(kTarget);
+    blur_.set("direction", Size{1, 0}).set("add", &kernel != plan.kernels.data()).run(plan.cells, 2 * kernel.size());
+  }
+}
+
+void GlFilm::develop(const Look& look, double ticks, Frame& frame) {
+  const float fade = look.afterglow_fade(ticks);
+  int bloom_cell = 0;
+  if (look.bloom > 0) {
+    const BloomPlan plan(size_);
+    gather_bloom(plan, fade, BloomPlan::weight(look));
+    bloom_cell = plan.cell;
+  }
+  if (stroke_version_ != stroke_.version()) {
+    stroke_image_.fit(size_, kCoverage);
+    stroke_image_.write(stroke_.row(0));
+    stroke_version_ = stroke_.version();
+  }
+  const FrameFormat& format = frame.format;
+  picture_.fit(size_, format.depth == 16 ? kPicture16 : kPicture8);
+  picture_.bind(kTarget);
+  stroke_image_.bind(kStroke);
+  (bloom_cell > 0 ? halo_ : points_).bind(kHalo);
+  with_light(develop_, fade)
+      .set("size", size_)
+      .set("bloom_cell", bloom_cell)
+      .set("background", format.transparent ? glm::vec4{0} : vector_of(look.background))
+      .set("stroke_color", vector_of(stroke_color_))
+      .set("transparent", format.transparent)
+      .set("full", format.depth == 16 ? 65535.0F : 255.0F)
+      .set("radiant", radiant_)
+      .set("heat_limit", kHeat)
+      .set("shoulder", kShoulder)
+      .set("spill", kSpill)
+      .set("dither_steps", glm::uvec2{kDitherAcross, kDitherDown})
+      .run(size_);
+  if (frame.layout == Frame::Layout::yuv420) convert_to_yuv();
+}
+
+bool GlFilm::makes_yuv(const FrameFormat& format) const {
+  const auto [width, height] = format.size;
+  return format.depth == 8 && !format.transparent && width % 2 == 0 && height % 2 == 0 &&
+         height / 2 * 3 <= context_.device().limits().texture_side;
+}
+
+void GlFilm::convert_to_yuv() {
+  const Size blocks{size_.width / 2, size_.height / 2};
+  planes_.fit({size_.width, 3 * blocks.height}, kSamples);
+  picture_.bind(kSource);
+  planes_.bind(kTarget);
+  yuv_.use()
+      .set("size", blocks)
+      .set("luma", vector_of(kLuma))
+      .set("blueness", vector_of(kBlueness))
+      .set("redness", vector_of(kRedness))
+      .run(blocks);
+}
+
+void GlFilm::read_back(Frame& frame, bool later) {
+  const Image& image = frame.layout == Frame::Layout::yuv420 ? planes_ : picture_;
+  if (later && image.bytes() <= AsyncReadback::kMostBytes) {
+    frame.delivery = readback_.send(image);
+  } else {
+    image.read(frame.pixels.data());
+    context_.note_frame_sent();
+  }
+}
+
+}  // namespace carom::gl

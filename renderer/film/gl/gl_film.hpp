@@ -1,0 +1,55 @@
+#pragma once
+
+#include <functional>
+
+#include "renderer/engine/gl/device.hpp"
+#include "renderer/engine/gl/objects.hpp"
+#include "renderer/film/film.hpp"
+#include "renderer/film/gl/async_readback.hpp"
+#include "renderer/film/ink.hpp"
+
+namespace carom::gl {
+
+class GlFilm final : public Film {
+ public:
+  explicit GlFilm(Context& context) : context_(context) {}
+
+  Context& context() { return context_; }
+
+  // Readies `program`, which includes gl/splat.glsl, and has `dispatch` run it over all the points. That is done again
+  // for each band of a frame whose sums do not fit in one buffer.
+  void expose(const SplatParams& points, Program& program, const std::function<void()>& dispatch);
+
+  // The same for a program that includes gl/marks.glsl, which `dispatch` runs after set_ink().
+  void expose_marks(Size size, Program& program, const std::function<void()>& dispatch);
+  static void set_ink(Program& program, const Ink& ink);
+
+  void keep_afterglow(const Look& look) override;
+  void forget_afterglow() override;
+  void develop(const Look& look, double ticks, Frame& frame) override;
+  bool makes_yuv(const FrameFormat& format) const override;
+  void read_back(Frame& frame, bool later) override;
+
+ private:
+  // Turns what `dispatch` adds to the sums into light.
+  void gather(Size size, int margin, float gain, Program& program, const std::function<void()>& dispatch);
+  void spread(const SplatKernel& kernel);
+  // Gives a program that includes gl/light.glsl the exposure and its afterglow.
+  Program& with_light(Program& program, float fade);
+  void gather_bloom(const BloomPlan& plan, float fade, float weight);
+  void convert_to_yuv();
+
+  Context& context_;
+  Size size_;
+  bool as_discs_ = false;
+  int margin_ = 0;
+  std::uint64_t stroke_version_ = 0;
+  Buffer palette_, kernel_, sums_, carries_;
+  Image points_, discs_, afterglow_, cells_, half_blurred_, halo_, stroke_image_, picture_, planes_;
+  Program resolve_{"film/gl/resolve.comp"}, spread_{"film/gl/spread.comp"}, keep_{"film/gl/afterglow.comp"},
+      gather_{"film/gl/bloom_cells.comp"}, blur_{"film/gl/blur.comp"}, develop_{"film/gl/develop.comp"},
+      yuv_{"film/gl/yuv.comp"};
+  AsyncReadback readback_;
+};
+
+}  // namespace carom::gl

@@ -1,0 +1,20 @@
+#version 450
+#extension GL_GOOGLE_include_directive : require
+// Turns a band's sums into light, and clears them for the next. gl/sums.glsl explains them.
+#include "film/gl/pixels.glsl"
+
+layout(std430, binding = 6) restrict buffer Sums { uvec4 sums[]; };
+layout(std430, binding = 7) restrict buffer Carries { uvec4 carries[]; };
+layout(binding = 2, rgba32f) uniform writeonly restrict image2D light;
+uniform int band_top;
+uniform float gain;
+
+void main() {
+  ivec2 pixel = own_pixel();
+  if (!is_within(pixel, size)) return;
+  int place = pixel.y * size.x + pixel.x;
+  uvec4 low = sums[place], high = carries[place];
+  if (low != uvec4(0)) sums[place] = uvec4(0);
+  if (high != uvec4(0)) carries[place] = uvec4(0);
+  imageStore(light, pixel + ivec2(0, band_top), (vec4(high) * 4294967296.0 + vec4(low)) * gain);
+}

@@ -1,0 +1,82 @@
+#include "renderer/film/render_context.hpp"
+
+#include <new>
+#include <optional>
+
+#include "protocol/base/error.hpp"
+#include "renderer/engine/engine.hpp"
+#include "renderer/engine/gl/device_pool.hpp"
+#include "renderer/film/cpu/cpu_film.hpp"
+#include "renderer/film/gl/gl_film.hpp"
+
+namespace carom {
+
+struct RenderContext::Gpu {
+  explicit Gpu(gl::DevicePool& pool)
+      : context(pool.make_context()), current(std::in_place, *context), film(std::in_place, *context) {}
+
+  std::shared_ptr<gl::Context> context;
+  std::optional<gl::Current> current;  // Only within run() and release().
+  std::optional<gl::GlFilm> film;
+};
+
+RenderContext::RenderContext(const Engine& engine)
+    : arena_(engine.threads()),
+      pool_(engine.device_pool()),
+      memory_budget_(engine.memory_budget()),
+      cpu_film_(std::make_unique<CpuFilm>()) {}
+
+RenderContext::~RenderContext() {
+  if (gpu_) release([&] { gpu_->film.reset(); });
+}
+
+void RenderContext::run(const std::function<void()>& work) {
+  const auto leave = [&] {
+    if (!gpu_) return;
+    lost_ = gpu_->context->lost();
+    gpu_->current.reset();
+  };
+  try {
+    arena_.run([&] {
+      if (gpu_) gpu_->current.emplace(*gpu_->context);
+      try {
+        work();
+        if (gpu_) gpu_->context->check();
+      } catch (...) {
+        leave();
+        throw;
+      }
+      leave();
+    });
+  } catch (const std::bad_alloc&) {
+    throw Error(ErrorCode::failed, "out of memory: use fewer particles or a smaller frame");
+  }
+}
+
+void RenderContext::release(const std::function<void()>& work) noexcept {
+  std::optional<gl::Current> current;
+  if (gpu_) current.emplace(*gpu_->context);
+  work();
+}
+
+gl::GlFilm* RenderContext::gl_film() {
+  if (!gpu_ && !pool_.devices().empty()) gpu_ = std::make_unique<Gpu>(pool_);
+  return gpu_ ? &*gpu_->film : nullptr;
+}
+
+void RenderContext::forget_afterglow() {
+  cpu_film_->forget_afterglow();
+  if (gpu_) gpu_->film->forget_afterglow();
+}
+
+void RenderContext::finish() {
+  if (gpu_) gpu_->context->finish();
+}
+
+DeviceWork RenderContext::device_work() const { return gpu_ ? gpu_->context->work : DeviceWork{}; }
+
+std::optional<int> RenderContext::cuda_device() const {
+  return gpu_ ? gpu_->context->device().cuda_device() : pool_.first_cuda_device();
+}
+
+}  // namespace carom

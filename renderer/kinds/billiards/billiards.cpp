@@ -1,0 +1,176 @@
+#include "renderer/kinds/billiards/billiards.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "protocol/base/error.hpp"
+#include "protocol/base/text.hpp"
+#include "renderer/film/cpu/cpu_film.hpp"
+#include "renderer/film/film.hpp"
+#include "renderer/film/gl/gl_film.hpp"
+#include "renderer/film/gradient.hpp"
+#include "renderer/film/render_context.hpp"
+#include "renderer/kinds/billiards/lighting.hpp"
+#include "renderer/kinds/billiards/particle_buffer.hpp"
+
+namespace carom::billiards {
+namespace {
+
+constexpr double kMostBouncesPerTick = 1000;
+constexpr double kStrokeWidth = 2;
+
+double bounces_per_tick(const Scene& scene) {
+  return scene["velocity"]["speed"].number() * scene["simulation"]["step_size"].number() / Table(scene).mean_chord();
+}
+
+class Billiards final : public Simulation {
+ public:
+  Billiards(const Scene& scene, RenderContext& context, const std::stop_token& stop)
+      : rack_(scene),
+        film_(context.gl_film() != nullptr ? static_cast<Film&>(*context.gl_film()) : context.cpu_film()),
+        swarm_(context.gl_film() != nullptr ? make_particles(rack_, *context.gl_film(), stop)
+                                            : make_particles(rack_, context.cpu_film(), stop)) {}
+
+  void advance(const Scene&, const Moment& moment, const std::stop_token& stop) override {
+    clock_ = rack_.clock_at(moment.time);
+    swarm_->fly_to(clock_, stop);
+  }
+
+  View view(const Scene& scene, Size size) override { return camera_of(scene, size).view(); }
+
+  Film& expose(const Scene& scene, Size size, const std::stop_token& stop) override {
+    const PlaneCamera camera = camera_of(scene, size);
+    // The shutter is open for the tick ahead. Blur longer than a leap would be an even fog, so it ends there.
+    const std::int64_t shutter =
+        std::min(rack_.clock_at(scene["simulation"]["step_size"].number()), rack_.longest_leap());
+    const std::int64_t moments = scene["simulation"]["substeps"].integer();
+    std::vector<std::int64_t> clocks;
+    for (std::int64_t moment = 0; moment < moments; ++moment) clocks.push_back(clock_ + shutter * moment / moments);
+    swarm_->expose(light_of(scene, rack_, camera), clocks, color_by_of(scene), stop);
+
+    Path outline = rack_.table().outline();
+    for (Point& point : outline) point = camera.pixel_of(point);
+    Color color = scene["boundary"]["color"].color();
+    color.alpha /= 2;
+    film_.underline(outline, kStrokeWidth * pixel_scale(size), color, size);
+    return film_;
+  }
+
+  // The one command that billiards take is `pointer`, and nothing answers to it.
+  std::optional<std::int64_t> act(const Scene&, const Command&) override { return std::nullopt; }
+
+  // Each particle has a mass of 1.
+  Totals totals(const Scene&) override {
+    const auto [momentum, squares, bounces] = sums();
+    const double speed = rack_.top_speed();
+    return {.count = static_cast<std::int64_t>(rack_.count()),
+            .kinetic = squares * speed * speed / 2,
+            .momentum = {momentum.x * speed + 0.0, momentum.y * speed + 0.0, 0},
+            .collisions = bounces};
+  }
+
+  void read_particles(const Scene& scene, const ParticleReader& reader) override {
+    Rules rules{rack_.plan()};
+    const Gradient gradient = gradient_of(scene["gradient"]);
+    const unsigned color_by = color_by_of(scene);
+    const double radius = scene["simulation"]["collision_radius"].number();
+    std::vector<ParticleReading> readings;
+    for_each_batch([&](std::span<const Flight> flights) {
+      readings.clear();
+      for (const Flight& flight : flights) {
+        const Point place = rack_.table().center() +
+                            Point{rules.position_of(flight, static_cast<std::uint32_t>(clock_))} * rack_.unit_length();
+        const Point velocity = Point{flight.velocity} * rack_.top_speed() + 0.0;  // Adding zero turns -0 into 0.
+        readings.push_back({.id = flight.id,
+                            .position = {place.x, place.y, 0},
+                            .velocity = {velocity.x, velocity.y, 0},
+                            .radius = radius,
+                            .mass = 1,
+                            .color = gradient(rules.gradient_place(flight, color_by))});
+      }
+      reader(readings);
+    });
+  }
+
+ private:
+  PlaneCamera camera_of(const Scene& scene, Size size) const {
+    return PlaneCamera::framing(rack_.table().bounds(), scene["camera"], size);
+  }
+
+  FlightSums sums() {
+    if (const std::optional<FlightSums> sums = swarm_->sums()) return *sums;
+    FlightSums sums;
+    for_each_batch([&](std::span<const Flight> flights) {
+      for (const Flight& flight : flights) {
+        const Point velocity = flight.velocity;
+        sums.velocity += velocity;
+        sums.squares += glm::dot(velocity, velocity);
+        sums.bounces += flight.bounces;
+      }
+    });
+    return sums;
+  }
+
+  void for_each_batch(const std::function<void(std::span<const Flight>)>& body) {
+    constexpr std::size_t kBatch = 8192;
+    std::vector<Flight> flights;
+    for (std::size_t first = 0; first < rack_.count(); first += kBatch) {
+      flights.resize(std::min(kBatch, rack_.count() - first));
+      swarm_->read(first, flights);
+      body(flights);
+    }
+  }
+
+  InitialState rack_;
+  Film& film_;
+  std::unique_ptr<ParticleBuffer> swarm_;
+  std::int64_t clock_ = 0;
+};
+
+class BilliardsFactory final : public SimulationFactory {
+ public:
+  std::size_t memory(const Scene& scene, std::size_t budget) const override {
+    const auto count = static_cast<std::size_t>(scene["simulation"]["particles"].integer());
+    return bytes_within(budget, count, ParticleBuffer::kBytesEach, "particles", "/simulation/particles");
+  }
+
+  void check_start(const Scene& scene) const override { const InitialState rack(scene); }
+
+  void check_live(const Scene& scene) const override {
+    const double bounces = bounces_per_tick(scene), speed = scene["velocity"]["speed"].number();
+    if (bounces <= kMostBouncesPerTick) return;
+    const double most = 0.999 * speed * kMostBouncesPerTick / bounces;
+    throw Error(Fault{"/velocity/speed",
+                      fmt::format("{} means about {} bounces a tick, and the limit is {}: with this boundary and a "
+                                  "step_size of {}, use {} or less",
+                                  readable(speed), readable(std::round(bounces)), readable(kMostBouncesPerTick),
+                                  tick_length(scene), readable(std::stod(fmt::format("{:.4g}", most))))});
+  }
+
+  double tick_length(const Scene& scene) const override { return scene["simulation"]["step_size"].number(); }
+
+  double work_per_tick(const Scene& scene) const override {
+    return bounces_per_tick(scene) * scene["simulation"]["particles"].number();
+  }
+
+  bool same_motion(const Scene& first, const Scene& second) const override {
+    return tick_length(first) == tick_length(second);
+  }
+
+  Look look(const Scene& scene) const override { return Look::of(scene); }
+
+  std::unique_ptr<Simulation> start(const Scene& scene, RenderContext& context,
+                                    const std::stop_token& stop) const override {
+    return std::make_unique<Billiards>(scene, context, stop);
+  }
+};
+
+}  // namespace
+
+const SimulationFactory& billiards_factory() {
+  static const BilliardsFactory kFactory;
+  return kFactory;
+}
+
+}  // namespace carom::billiards

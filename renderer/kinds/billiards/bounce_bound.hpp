@@ -1,0 +1,23 @@
+// The most bounces that any particle can take in a stretch of time. It lets a device be told how long its work is,
+// and spares asking it whether it has finished.
+#pragma once
+
+#include <cstdint>
+
+#include "renderer/kinds/billiards/initial_state.hpp"
+
+namespace carom::billiards {
+
+class BounceBound {
+ public:
+  explicit BounceBound(const InitialState& rack);
+
+  // It may be enormous, in a sliver of a table.
+  double within(std::int64_t counts_of_the_clock) const;
+
+ private:
+  // No path shorter than the one has more bounces than the other.
+  double stretch_ = 0, bounces_ = 0;
+};
+
+}  // namespace carom::billiards

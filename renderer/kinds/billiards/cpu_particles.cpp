@@ -1,0 +1,250 @@
+#include <algorithm>
+#include <array>
+#include <bit>
+#include <vector>
+
+#include "renderer/engine/parallel.hpp"
+#include "renderer/film/cpu/cpu_film.hpp"
+#include "renderer/kinds/billiards/flight_pool.hpp"
+#include "renderer/kinds/billiards/particle_buffer.hpp"
+
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "renderer/kinds/billiards/cpu_particles.cpp"
+#include <hwy/foreach_target.h>
+#include <hwy/highway.h>
+
+#ifndef CAROM_CPU_SWARM_TYPES
+#define CAROM_CPU_SWARM_TYPES
+namespace carom::billiards {
+namespace {
+
+constexpr std::size_t kBatch = PointBatch::kSize;
+constexpr std::size_t kTask = 16 * kBatch;
+
+// A step reads `due`, and touches the rest only for the few that bounce. A drawing reads all but the last two.
+struct Flights {
+  explicit Flights(std::size_t room)
+      : due(room), x(room), y(room), vx(room), vy(room), shade(room), wall(room), bounces(room) {}
+
+  Pages<std::uint32_t> due;
+  Pages<float> x, y, vx, vy;
+  Pages<std::uint16_t> shade;
+  Pages<std::uint8_t> wall;
+  Pages<std::uint32_t> bounces;
+
+  Flight get(std::size_t i) const {
+    return {{x[i], y[i]}, {vx[i], vy[i]}, due[i], wall[i], bounces[i], static_cast<std::uint32_t>(i)};
+  }
+
+  // As Rules::position_of() places them, to the bit.
+  PointBatch batch(std::size_t i, std::size_t count, std::int64_t clock) const {
+    return {count,
+            &x[i],
+            &y[i],
+            &vx[i],
+            &vy[i],
+            &due[i],
+            &shade[i],
+            static_cast<std::uint32_t>(clock),
+            1 / shared::kClockRate};
+  }
+
+  void put(std::size_t i, const Flight& flight) const {
+    due[i] = flight.due;
+    x[i] = flight.end.x, y[i] = flight.end.y;
+    vx[i] = flight.velocity.x, vy[i] = flight.velocity.y;
+    wall[i] = static_cast<std::uint8_t>(flight.wall);
+    bounces[i] = flight.bounces;
+  }
+};
+
+}  // namespace
+}  // namespace carom::billiards
+#endif
+
+HWY_BEFORE_NAMESPACE();
+namespace carom::billiards::HWY_NAMESPACE {
+namespace hn = hwy::HWY_NAMESPACE;
+
+constexpr hn::CappedTag<float, 16> d;
+constexpr hn::RebindToSigned<decltype(d)> di;
+
+HWY_INLINE hn::Vec<decltype(di)> time_left(const Flights& flights, std::size_t i, std::uint32_t clock) {
+  const hn::RebindToUnsigned<decltype(d)> du;
+  return BitCast(di, Sub(Load(du, &flights.due[i]), Set(du, clock)));
+}
+
+// How long it is from `clock` until the first flight of a batch ends: 0 or less if one has.
+std::int32_t least_time_left(const Flights& flights, std::size_t first, std::size_t end, std::uint32_t clock) {
+  auto least = Set(di, INT32_MAX);
+  for (std::size_t i = first; i < end; i += Lanes(d)) least = Min(least, time_left(flights, i, clock));
+  return GetLane(MinOfLanes(di, least));
+}
+
+// Lists the ids from `first` to `end` whose flights end by `clock`.
+std::size_t find_due(const Flights& flights, std::size_t first, std::size_t end, std::uint32_t clock,
+                     std::uint32_t* HWY_RESTRICT ids) {
+  std::size_t count = 0;
+  for (std::size_t word = first; word < end; word += 64) {
+    std::uint64_t bits = 0;
+    for (std::size_t i = 0; i < 64; i += Lanes(d)) {
+      std::uint8_t mask[8] = {};
+      StoreMaskBits(di, Lt(time_left(flights, word + i, clock), Set(di, 1)), mask);
+      bits |= static_cast<std::uint64_t>(mask[0] | mask[1] << 8) << i;
+    }
+    if (end - word < 64) bits &= (std::uint64_t{1} << (end - word)) - 1;
+    for (; bits != 0; bits &= bits - 1) ids[count++] = static_cast<std::uint32_t>(word + std::countr_zero(bits));
+  }
+  return count;
+}
+
+}  // namespace carom::billiards::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace carom::billiards {
+
+HWY_EXPORT(find_due);
+HWY_EXPORT(least_time_left);
+
+namespace {
+
+class CpuParticles final : public ParticleBuffer {
+ public:
+  CpuParticles(const InitialState& rack, CpuFilm& film, const std::stop_token& stop)
+      : rack_(rack),
+        film_(film),
+        batches_((rack.count() + kBatch - 1) / kBatch),
+        flights_(batches_ * kBatch),
+        calm_until_(batches_),
+        clocks_((rack.count() + kTask - 1) / kTask) {
+    for_each_task([&](std::size_t first, std::size_t end) {
+      stop_if_asked(stop);
+      std::array<Flight, kBatch> fresh;
+      for (; first < end; first += kBatch) {
+        const std::span batch(fresh.data(), std::min(kBatch, end - first));
+        rack.fill(first, batch);
+        for (const Flight& flight : batch) {
+          flights_.put(flight.id, flight);
+          shade(flight);
+        }
+      }
+    });
+  }
+
+  void fly_to(std::int64_t clock, const std::stop_token& stop) override {
+    for_each_task([&](std::size_t first, std::size_t end) {
+      for (std::int64_t& reached = clocks_[first / kTask]; reached < clock;) {
+        stop_if_asked(stop);
+        reached = std::min(clock, reached + rack_.longest_leap());
+        fly(first, end, reached);
+      }
+    });
+  }
+
+  void expose(const SplatParams& light, std::span<const std::int64_t> clocks, unsigned color_by,
+              const std::stop_token& stop) override {
+    if (std::exchange(color_by_, color_by) != color_by) {
+      for_each_task([&](std::size_t first, std::size_t end) {
+        for (std::size_t id = first; id < end; ++id) shade(flights_.get(id));
+      });
+    }
+    // A batch's moments follow one another, while its flights are still in the cache.
+    const auto source = [&](std::size_t index) {
+      const std::size_t first = index / clocks.size() * kBatch;
+      const std::int64_t clock = clocks[index % clocks.size()];
+      const bool is_ahead = clock > clocks_[first / kTask] && clock >= calm_until_[first / kBatch];
+      return is_ahead ? look_past_bounces(first, clock) : flights_.batch(first, batch_end(first) - first, clock);
+    };
+    film_.expose(light, batches_ * clocks.size(), source, stop);
+  }
+
+  void read(std::size_t first, std::span<Flight> flights) override {
+    for (Flight& flight : flights) flight = flights_.get(first++);
+  }
+
+ private:
+  void for_each_task(const std::function<void(std::size_t, std::size_t)>& body) const {
+    parallel_for(clocks_.size(),
+                 [&](std::size_t task) { body(task * kTask, std::min(rack_.count(), (task + 1) * kTask)); });
+  }
+
+  std::uint16_t shade_of(const Flight& flight) const {
+    return static_cast<std::uint16_t>(Rules{rack_.plan()}.palette_index(flight, color_by_));
+  }
+
+  void shade(const Flight& flight) const { flights_.shade[flight.id] = shade_of(flight); }
+
+  std::size_t batch_end(std::size_t first) const { return std::min(first + kBatch, rack_.count()); }
+
+  // Gives `take` the flight at `clock` of each of those particles.
+  template <class Take>
+  void for_each_bounced(std::span<const std::uint32_t> ids, std::int64_t clock, Take take) const {
+    FlightPool pool;
+    for (std::size_t done = 0; done < ids.size(); done += FlightPool::kRoom) {
+      const std::size_t size = std::min(ids.size() - done, FlightPool::kRoom);
+      for (std::size_t i = 0; i < size; ++i) pool.put(i, flights_.get(ids[done + i]));
+      pool.fly(size, rack_.plan(), static_cast<std::uint32_t>(clock));
+      for (std::size_t i = 0; i < size; ++i) take(pool.get(i));
+    }
+  }
+
+  std::size_t find_due_in_batch(std::size_t first, std::int64_t clock, std::uint32_t* ids) const {
+    return HWY_DYNAMIC_DISPATCH(find_due)(flights_, first, batch_end(first), static_cast<std::uint32_t>(clock), ids);
+  }
+
+  void fly(std::size_t first, std::size_t end, std::int64_t clock) {
+    std::array<std::uint32_t, kTask> ids;
+    std::size_t count = 0;
+    for (; first < end; first += kBatch) {
+      std::int64_t& calm_until = calm_until_[first / kBatch];
+      if (clock < calm_until) continue;
+      const std::size_t found = find_due_in_batch(first, clock, ids.data() + count);
+      count += found;
+      if (found > 0) continue;
+      // Spare places at the very end can only make this too early.
+      calm_until = clock + HWY_DYNAMIC_DISPATCH(least_time_left)(flights_, first, batch_end(first),
+                                                                 static_cast<std::uint32_t>(clock));
+    }
+    const bool bounces_shade = color_by_ == shared::kColorByDirection || color_by_ == shared::kColorByBounces;
+    for_each_bounced({ids.data(), count}, clock, [&](const Flight& flight) {
+      flights_.put(flight.id, flight);
+      if (bounces_shade) shade(flight);
+    });
+  }
+
+  // A copy of the batch, as it will be at `clock`.
+  PointBatch look_past_bounces(std::size_t first, std::int64_t clock) const {
+    std::array<std::uint32_t, kBatch> ids;
+    const std::size_t due = find_due_in_batch(first, clock, ids.data()), count = batch_end(first) - first;
+    if (due == 0) return flights_.batch(first, count, clock);
+    thread_local const Flights copy(kBatch);
+    for (const auto part : {&Flights::x, &Flights::y, &Flights::vx, &Flights::vy}) {
+      std::copy_n(&(flights_.*part)[first], kBatch, (copy.*part).data());
+    }
+    std::copy_n(&flights_.due[first], kBatch, copy.due.data());
+    std::copy_n(&flights_.shade[first], kBatch, copy.shade.data());
+    for_each_bounced({ids.data(), due}, clock, [&](const Flight& flight) {
+      copy.put(flight.id - first, flight);
+      copy.shade[flight.id - first] = shade_of(flight);
+    });
+    return copy.batch(0, count, clock);
+  }
+
+  const InitialState& rack_;
+  CpuFilm& film_;
+  std::size_t batches_;
+  Flights flights_;
+  std::vector<std::int64_t> calm_until_;  // For each batch: none of it bounces before, so a step passes over it.
+  std::vector<std::int64_t> clocks_;      // How far each task has got: a stop may leave them apart.
+  unsigned color_by_ = shared::kColorById;
+};
+
+}  // namespace
+
+std::unique_ptr<ParticleBuffer> make_particles(const InitialState& rack, CpuFilm& film, const std::stop_token& stop) {
+  return std::make_unique<CpuParticles>(rack, film, stop);
+}
+
+}  // namespace carom::billiards
+#endif

@@ -1,0 +1,29 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+#include "renderer/kinds/billiards/flight.hpp"
+
+namespace carom::billiards {
+
+// A few flights that are due to bounce, side by side, so that they do it a vector at a time.
+struct FlightPool {
+  static constexpr std::size_t kRoom = 512;
+
+  alignas(64) float x[kRoom], y[kRoom], vx[kRoom], vy[kRoom];
+  alignas(64) std::uint32_t due[kRoom], wall[kRoom], bounces[kRoom], id[kRoom];
+
+  Flight get(std::size_t i) const { return {{x[i], y[i]}, {vx[i], vy[i]}, due[i], wall[i], bounces[i], id[i]}; }
+
+  void put(std::size_t i, const Flight& flight) {
+    x[i] = flight.end.x, y[i] = flight.end.y;
+    vx[i] = flight.velocity.x, vy[i] = flight.velocity.y;
+    due[i] = flight.due, wall[i] = flight.wall, bounces[i] = flight.bounces, id[i] = flight.id;
+  }
+
+  // Takes the first `count` through every bounce up to `clock`. They may change places.
+  void fly(std::size_t count, const FlightPlan& plan, std::uint32_t clock);
+};
+
+}  // namespace carom::billiards

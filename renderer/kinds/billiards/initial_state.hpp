@@ -1,0 +1,68 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <functional>
+#include <span>
+#include <vector>
+
+#include "renderer/kinds/billiards/seed.hpp"
+#include "renderer/kinds/billiards/table.hpp"
+
+namespace carom {
+class Random;
+}
+
+namespace carom::billiards {
+
+// A scene's table and its particles' first flights, in the units of flight_types.glsl.
+class InitialState {
+ public:
+  // Throws `invalid`.
+  explicit InitialState(const Scene& scene);
+
+  std::size_t count() const { return count_; }
+  const Table& table() const { return table_; }
+  const FlightPlan& plan() const { return plan_; }
+  double unit_length() const { return unit_length_; }
+  double top_speed() const { return top_speed_; }
+
+  std::int64_t clock_at(double simulated_time) const;
+
+  // The most that the clock moves in one pass: short enough to keep differences in range, and a stop prompt.
+  std::int64_t longest_leap() const { return longest_leap_; }
+
+  // The flights of the particles from `first` on. Threads call it at once.
+  void fill(std::size_t first, std::span<Flight> flights) const;
+
+  // What a device needs to make the same flights itself, which it can if the slivers are all there is to the layout.
+  bool slivers_are_all() const { return !holds_; }
+  std::uint64_t seed() const { return seed_; }
+  const SeedPlan& seeding() const { return seeding_; }
+  std::span<const SeedTriangle> slivers() const { return slivers_; }
+  std::span<const std::uint32_t> sliver_ends() const { return sliver_ends_; }  // In steps along the layout.
+
+ private:
+  struct Spot {
+    std::size_t sliver;
+    glm::vec2 offset;
+  };
+
+  void lay_out(const Scene& scene);
+  std::size_t sliver_at(std::uint32_t step) const;
+  Spot spot_from(std::size_t sliver, Random& random) const;
+
+  Table table_;
+  std::size_t count_;
+  std::uint64_t seed_;
+  SeedPlan seeding_{};
+  std::vector<SeedTriangle> slivers_;
+  std::vector<std::uint32_t> sliver_ends_;
+  std::function<bool(Point)> holds_;
+  std::size_t surest_sliver_ = 0;
+  double top_speed_, unit_length_;
+  std::int64_t longest_leap_;
+  FlightPlan plan_{};
+};
+
+}  // namespace carom::billiards

@@ -1,0 +1,60 @@
+#include "renderer/kinds/billiards/lighting.hpp"
+
+#include <algorithm>
+
+#include "renderer/film/gradient.hpp"
+
+namespace carom::billiards {
+namespace {
+
+// The density of light at exposure 1 when the particles are spread evenly over the table. It is low enough to leave the
+// tone curve's upper half to starting shapes and caustics.
+constexpr double kEvenDensity = 0.26;
+
+// A lone particle is no denser than this, which keeps its edge smooth and its colour true.
+constexpr double kLoneDensity = 3;
+
+// 1 at the default speed. Particles at rest still show, and very fast ones do not glare.
+double brightness_at(double speed) { return 0.3 + 1.4 * speed / (speed + 0.2); }
+
+std::vector<Shade> palette_of(const Gradient& gradient, const InitialState& rack) {
+  const double slowest = rack.plan().slowest;
+  const unsigned levels = slowest == 1 ? 1 : shared::kPaletteLevels;
+  std::vector<Shade> palette(std::size_t{levels} * shared::kPaletteColors);
+  for (unsigned column = 0; column < shared::kPaletteColors; ++column) {
+    const Color color = gradient(column / (shared::kPaletteColors - 1.0));
+    for (unsigned level = 0; level < levels; ++level) {
+      const double speed = rack.top_speed() * glm::mix(slowest, 1.0, level / (shared::kPaletteLevels - 1.0));
+      palette[level * shared::kPaletteColors + column] =
+          shade_of(color, brightness_at(speed) / brightness_at(rack.top_speed()));
+    }
+  }
+  return palette;
+}
+
+}  // namespace
+
+unsigned color_by_of(const Scene& scene) {
+  const std::string_view name = scene["gradient"]["color_by"].text();
+  if (name == "direction") return shared::kColorByDirection;
+  if (name == "speed") return shared::kColorBySpeed;
+  return name == "bounces" ? shared::kColorByBounces : shared::kColorById;
+}
+
+SplatParams light_of(const Scene& scene, const InitialState& rack, const PlaneCamera& camera) {
+  const double scale = pixel_scale(camera.size), size = scene["simulation"]["particle_size"].number();
+  // Each particle gets an equal share of the table's light, so their number changes the grain and not the picture.
+  const double table_pixels = signed_area(rack.table().inside()) * camera.pixels_per_unit * camera.pixels_per_unit;
+  const double share = kEvenDensity * table_pixels / static_cast<double>(rack.count());
+  const double lone_pixels = std::max(kPi / 4 * size * size, 1.5) * scale * scale;
+  const double energy = std::min(share, kLoneDensity * lone_pixels) * brightness_at(rack.top_speed()) *
+                        scene["look"]["exposure"].number();
+  return {.size = camera.size,
+          .scale = Point{1, -1} * (camera.pixels_per_unit * rack.unit_length()),
+          .offset = camera.pixel_of(rack.table().center()),
+          .kernel = SplatKernel(size * scale),
+          .palette = palette_of(gradient_of(scene["gradient"]), rack),
+          .energy = energy / scene["simulation"]["substeps"].number()};
+}
+
+}  // namespace carom::billiards

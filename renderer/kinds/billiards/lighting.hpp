@@ -1,0 +1,15 @@
+// How a billiards scene's particles show: their colours, their brightness and their size.
+#pragma once
+
+#include "renderer/film/camera.hpp"
+#include "renderer/film/film.hpp"
+#include "renderer/kinds/billiards/initial_state.hpp"
+
+namespace carom::billiards {
+
+// One of flight_types.glsl's kColorBy values.
+unsigned color_by_of(const Scene& scene);
+
+SplatParams light_of(const Scene& scene, const InitialState& rack, const PlaneCamera& camera);
+
+}  // namespace carom::billiards

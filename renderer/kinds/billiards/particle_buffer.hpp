@@ -1,0 +1,53 @@
+// The particles' flights, wherever an engine keeps them.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <span>
+#include <stop_token>
+
+#include "renderer/film/film.hpp"
+#include "renderer/kinds/billiards/initial_state.hpp"
+
+namespace carom {
+class CpuFilm;
+namespace gl {
+class GlFilm;
+}
+}  // namespace carom
+
+namespace carom::billiards {
+
+struct FlightSums {
+  Point velocity{};
+  double squares = 0;  // Of the speeds.
+  std::int64_t bounces = 0;
+};
+
+class ParticleBuffer {
+ public:
+  // Either engine's flights take no more than this each.
+  static constexpr std::size_t kBytesEach = sizeof(Flight);
+
+  virtual ~ParticleBuffer() = default;
+
+  // Takes every bounce up to `clock`, which never goes back.
+  virtual void fly_to(std::int64_t clock, const std::stop_token& stop) = 0;
+
+  // Draws the particles at each of `clocks`, which lie within a leap after the last fly_to(). It moves nothing.
+  virtual void expose(const SplatParams& light, std::span<const std::int64_t> clocks, unsigned color_by,
+                      const std::stop_token& stop) = 0;
+
+  virtual void read(std::size_t first, std::span<Flight> flights) = 0;
+
+  // From a swarm that adds them up more cheaply than it can be read.
+  virtual std::optional<FlightSums> sums() { return std::nullopt; }
+};
+
+// The rack and the film outlive the swarm.
+std::unique_ptr<ParticleBuffer> make_particles(const InitialState& rack, CpuFilm& film, const std::stop_token& stop);
+std::unique_ptr<ParticleBuffer> make_particles(const InitialState& rack, gl::GlFilm& film, const std::stop_token& stop);
+
+}  // namespace carom::billiards

@@ -1,0 +1,32 @@
+// A particle's first flight, on both engines. `seeding` is the SeedPlan in scope. The bits are the particle's random
+// numbers, which it draws in the order of these functions.
+
+float fraction_of(uint bits) { return float(bits >> 8) * (1.0f / 16777216.0f); }
+
+vec2 turned(vec2 way, vec2 by) { return vec2(way.x * by.x - way.y * by.y, way.y * by.x + way.x * by.y); }
+
+// How far along the layout it starts. Ids run along the shape, and so does the gradient.
+uint step_of(uint id, uint bits) { return uint((double(id) + double(fraction_of(bits))) * seeding.steps_per_id); }
+
+// From the sliver's corner.
+vec2 offset_in(SeedTriangle sliver, uint first_bits, uint second_bits) {
+  float first = fraction_of(first_bits), second = fraction_of(second_bits);
+  return sliver.first_side * min(first, second) + sliver.second_side * (1.0f - max(first, second));
+}
+
+Flight seeded(uint id, SeedTriangle sliver, vec2 offset, uint bits) {
+  vec2 direction = seeding.direction, away = sliver.away + offset;
+  float jitter = seeding.jitter;
+  // At the centre itself, out is any way.
+  if (seeding.aim == kAnyWay || (seeding.aim == kFromCenter && dot(away, away) < 1e-30f)) {
+    direction = vec2(-1.0f, 0.0f);
+    jitter = 6.2831853f;
+  } else if (seeding.aim == kFromCenter) {
+    direction = turned(normalize(away), direction);
+  }
+  if (jitter > 0.0f) {
+    float angle = jitter * (fraction_of(bits) - 0.5f);
+    direction = normalize(turned(direction, vec2(cos(angle), sin(angle))));  // A GPU's sines are rough.
+  }
+  return launched(Flight(vec2(0.0f), vec2(0.0f), 0u, 0u, 0u, id), sliver.corner + offset, direction, false);
+}

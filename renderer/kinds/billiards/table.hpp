@@ -1,0 +1,42 @@
+#pragma once
+
+#include <vector>
+
+#include "protocol/scene/scene.hpp"
+#include "renderer/math/plane.hpp"
+
+namespace carom::billiards {
+
+// The boundary, and the inside that `collision_radius` leaves to the particles' centres.
+class Table {
+ public:
+  // Throws `invalid` if there is no inside.
+  explicit Table(const Scene& scene);
+
+  Point center() const { return center_; }
+  double reach() const { return reach_; }  // From the centre to the farthest point inside.
+  Bounds bounds() const { return bounds_of(outline_); }
+  const Path& outline() const { return outline_; }
+
+  // The inside is either these sides or, if there are none, an ellipse. Both are relative to the centre.
+  const std::vector<HalfPlane>& sides() const { return sides_; }
+  Point semi_axes() const { return semi_axes_; }
+
+  bool contains(Point point) const;
+  const Path& inside() const { return inside_; }  // For an ellipse, a fine polygon just within it.
+
+  // The mean length of a flight once directions are mixed, which in any convex table is π × area / perimeter.
+  double mean_chord() const { return kPi * signed_area(inside_) / perimeter(inside_); }
+
+ private:
+  void make_ellipse(Point semi_axes, double inset);
+  void make_polygon(Path vertices, double inset);
+
+  Point center_;
+  double reach_ = 0;
+  Path outline_, inside_;
+  std::vector<HalfPlane> sides_;
+  Point semi_axes_{};
+};
+
+}  // namespace carom::billiards

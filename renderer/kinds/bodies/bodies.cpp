@@ -1,0 +1,242 @@
+#include "renderer/kinds/bodies/bodies.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+#include <atomic>
+#include <utility>
+
+#include "protocol/base/error.hpp"
+#include "protocol/kinds/bodies/bodies.hpp"
+#include "renderer/engine/archive.hpp"
+#include "renderer/film/film.hpp"
+#include "renderer/film/render_context.hpp"
+#include "renderer/kinds/bodies/coloring.hpp"
+#include "renderer/kinds/bodies/drawing.hpp"
+#include "renderer/kinds/bodies/pieces.hpp"
+#include "renderer/kinds/bodies/population.hpp"
+#include "renderer/kinds/bodies/roster.hpp"
+
+namespace carom::bodies {
+namespace {
+
+// Of a body in a pile, with the copy that looks ahead and what draws it.
+template <int D>
+constexpr std::size_t kBytesEach = D == 2 ? 600 : 900;
+
+std::size_t count_of(const Scene& scene) {
+  std::size_t count = scene["bodies"].size();
+  for (std::size_t i = 0; i < scene["groups"].size(); ++i) count += scene["groups"][i]["count"].integer();
+  return count;
+}
+
+bool same_surroundings(const Scene& first, const Scene& second) {
+  return same_in(first, second, {"world", "obstacles", "forces", "pointer"});
+}
+
+template <int D>
+World<D> world_of(std::vector<Body<D>> bodies) {
+  World<D> world;
+  world.edit() = std::move(bodies);
+  return world;
+}
+
+template <int D>
+class Bodies final : public Simulation {
+ public:
+  Bodies(const Scene& scene, RenderContext& context, const std::stop_token& stop)
+      : context_(context),
+        surroundings_(surroundings_of<D>(scene)),
+        world_(world_of(all_bodies<D>(scene, stop))),
+        roster_(listed_bodies<D>(scene), world_) {}
+
+  void advance(const Scene& scene, const Moment& moment, const std::stop_token& stop) override {
+    follow(scene);
+    is_ahead_ = false;
+    for (; tick_ < moment.tick; ++tick_) {
+      stop_if_asked(stop);
+      stepper_.tick(world_, surroundings_, moment.tick_length, stop);
+    }
+    if (moment.ahead <= 0) return;
+    ahead_ = world_;
+    stepper_.part_of_tick(ahead_, surroundings_, moment.tick_length, moment.ahead, stop);
+    is_ahead_ = true;
+  }
+
+  std::optional<std::int64_t> act(const Scene& scene, const Command& command) override {
+    scene.check(command);
+    follow(scene);
+    if (command.type() == Command::Type::add) {
+      const Document body = body_to_add(scene["world"], command["body"]);
+      return roster_.add(body_of<D>(body.root(), surroundings_.size, 0), world_);
+    }
+    if (command.type() == Command::Type::remove) {
+      const std::array ids{command["id"].integer()};
+      if (std::ranges::find(world_.bodies(), ids[0], &Body<D>::id) == world_.bodies().end())
+        throw Error(Fault{"/id", fmt::format("no body has the id {}", ids[0])});
+      world_.remove(ids);
+    } else {
+      const Value position = command["position"];
+      world_.pointer = {position.is_set() ? vector_of<D>(position) : Vector<D>{}, position.is_set(),
+                        command["down"].flag()};
+    }
+    return std::nullopt;
+  }
+
+  View view(const Scene& scene, Size size) override { return painter_.view(scene, size); }
+
+  Film& expose(const Scene& scene, Size size, const std::stop_token& stop) override {
+    const std::span<const Body<D>> bodies = shown().bodies();
+    const Coloring<D> color_of(scene, bodies, surroundings_);
+    snapshot_.size = surroundings_.size;
+    snapshot_.obstacles = surroundings_.obstacles;
+    snapshot_.bodies.resize(bodies.size());
+    order_by_id();
+    Blocks(bodies.size()).each([&](std::size_t, Index first, Index last) {
+      for (Index place = first; place < last; ++place) {
+        const Body<D>& body = bodies[by_id_[place].second];
+        snapshot_.bodies[place] = {body.position, static_cast<float>(body.radius), color_of(body)};
+      }
+    });
+    snapshot_.pointer.reset();
+    if (const Pointer<D>& pointer = world_.pointer; pointer.present)
+      snapshot_.pointer = {pointer.position, surroundings_.pointer_radius, surroundings_.pointer_strength,
+                           pointer.down};
+    return painter_.expose(snapshot_, scene, size, context_.cpu_film(), stop);
+  }
+
+  Totals totals(const Scene&) override {
+    const std::span<const Body<D>> bodies = shown().bodies();
+    Totals totals{.count = static_cast<std::int64_t>(bodies.size()), .collisions = shown().collisions()};
+    double squares = 0;
+    for (const Body<D>& body : bodies) {
+      const double squared = glm::dot(body.velocity, body.velocity);
+      squares += squared;
+      totals.kinetic += body.mass * squared / 2;
+      totals.potential += surroundings_.field.potential(in_space<D>(body.position), body.mass);
+      for (int axis = 0; axis < D; ++axis) totals.momentum[axis] += body.mass * body.velocity[axis];
+    }
+    SpeedHistogram& speeds = totals.speeds.emplace(squares / std::max(static_cast<double>(bodies.size()), 1.0));
+    for (const Body<D>& body : bodies) speeds.add(glm::length(body.velocity));
+    return totals;
+  }
+
+  void read_particles(const Scene& scene, const ParticleReader& reader) override {
+    constexpr std::size_t kBatch = 8192;
+    const Coloring<D> color_of(scene, shown().bodies(), surroundings_);
+    std::vector<ParticleReading> readings;
+    order_by_id();
+    for (const auto& [id, index] : by_id_) {
+      const Body<D>& body = shown().bodies()[index];
+      const glm::dvec3 p = in_space<D>(body.position), v = in_space<D>(body.velocity) + 0.0;  // That turns -0 into 0.
+      readings.push_back({body.id, {p.x, p.y, p.z}, {v.x, v.y, v.z}, body.radius, body.mass, color_of(body)});
+      if (readings.size() < kBatch) continue;
+      reader(readings);
+      readings.clear();
+    }
+    if (!readings.empty()) reader(readings);
+  }
+
+  bool can_save() const override { return true; }
+
+  std::string save() override {
+    Packer writer;
+    archive(writer);
+    return std::move(writer).bytes();
+  }
+
+  void restore(std::string_view state) override {
+    Unpacker reader(state);
+    archive(reader);
+    followed_.reset();
+  }
+
+ private:
+  const World<D>& shown() const { return is_ahead_ ? ahead_ : world_; }
+
+  template <class Archive>
+  void archive(Archive& keep) {
+    keep(tick_);
+    world_.archive(keep);
+    roster_.archive(keep);
+  }
+
+  void follow(const Scene& scene) {
+    if (!followed_ || !same_surroundings(*followed_, scene)) surroundings_ = surroundings_of<D>(scene);
+    if (!followed_ || !same_in(*followed_, scene, {"bodies"})) roster_.follow(listed_bodies<D>(scene), world_);
+    followed_ = scene;
+  }
+
+  // Bodies change places in memory only now and then, so the last order usually still holds.
+  void order_by_id() {
+    const std::span<const Body<D>> bodies = shown().bodies();
+    std::atomic<bool> is_stale = ids_.size() != bodies.size();
+    ids_.resize(bodies.size());
+    Blocks(bodies.size()).each([&](std::size_t, Index first, Index last) {
+      bool moved = false;
+      for (Index i = first; i < last; ++i) moved |= std::exchange(ids_[i], bodies[i].id) != bodies[i].id;
+      if (moved) is_stale = true;
+    });
+    if (!is_stale) return;
+    by_id_.resize(bodies.size());
+    for (Index i = 0; i < bodies.size(); ++i) by_id_[i] = {ids_[i], i};
+    std::ranges::sort(by_id_, {}, &std::pair<std::int64_t, Index>::first);
+  }
+
+  RenderContext& context_;
+  std::optional<Scene> followed_;
+  Surroundings<D> surroundings_;
+  std::int64_t tick_ = 0;
+  World<D> world_, ahead_;
+  bool is_ahead_ = false;
+  Roster<D> roster_;
+  Stepper<D> stepper_;
+  std::vector<std::int64_t> ids_;  // In the order that the bodies had when by_id_ was made.
+  std::vector<std::pair<std::int64_t, Index>> by_id_;
+  Snapshot<D> snapshot_;
+  Painter<D> painter_;
+};
+
+template <int D>
+class BodiesFactory final : public SimulationFactory {
+ public:
+  std::size_t memory(const Scene& scene, std::size_t budget) const override {
+    return bytes_within(budget, count_of(scene), kBytesEach<D>, "bodies",
+                        scene["groups"].size() > 0 ? "/groups" : "/bodies");
+  }
+
+  void check_start(const Scene& scene) const override { all_bodies<D>(scene, {}); }
+
+  // A timeline can animate a body out of what the scene's own rules allow.
+  void check_live(const Scene& scene) const override { check_bodies(scene["world"], scene["bodies"]); }
+
+  double work_per_tick(const Scene& scene) const override {
+    return (100 + 5 * D * static_cast<double>(count_of(scene))) * std::max(60 * tick_length(scene), 1.0);
+  }
+
+  bool same_motion(const Scene& first, const Scene& second) const override {
+    return same_surroundings(first, second) && listed_bodies<D>(first) == listed_bodies<D>(second);
+  }
+
+  Look look(const Scene& scene) const override { return Look::of(scene); }
+
+  std::unique_ptr<Simulation> start(const Scene& scene, RenderContext& context,
+                                    const std::stop_token& stop) const override {
+    return std::make_unique<Bodies<D>>(scene, context, stop);
+  }
+};
+
+}  // namespace
+
+const SimulationFactory& discs_factory() {
+  static const BodiesFactory<2> kFactory;
+  return kFactory;
+}
+
+const SimulationFactory& balls_factory() {
+  static const BodiesFactory<3> kFactory;
+  return kFactory;
+}
+
+}  // namespace carom::bodies

@@ -1,0 +1,79 @@
+// A round body, and what surrounds it during a step.
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "renderer/kinds/bodies/vector.hpp"
+#include "renderer/math/forces.hpp"
+
+namespace carom::bodies {
+
+using Index = std::uint32_t;
+inline constexpr Index kNobody = ~Index{0};
+
+// A bounce ends in rest if it leaves with less than this share of the speed that a step's acceleration gives.
+inline constexpr double kRestingShare = 0.25;
+
+// Overlaps, as shares of the smaller radius. Contacts leave kSlop alone, so that rounding presses nothing. Packed
+// bodies give way as far as their hard cores. Only bodies that were put there lie deeper than kMerged.
+inline constexpr float kSlop = 1e-4F, kCore = 0.7F, kMerged = 0.9F;
+
+// How many steps a body stays packed after another last pressed on it.
+inline constexpr std::uint8_t kPackedSteps = 4;
+
+// A body that was crushed, or put inside others, is tangled. Until it is free, contacts move it but may only slow it.
+enum class Tangle : std::uint8_t { none, crushed, buried };
+
+// It has no padding, so its bytes are its value.
+template <int D>
+struct Body {
+  Vector<D> position{}, velocity{};
+  double radius = 0, mass = 0;
+  std::int64_t id = 0;
+  float restitution = 0;
+  float inertia = 0;        // Its mass in contacts, which is raised while a far heavier body would crush it.
+  std::uint32_t color = 0;  // RGBA, from the lowest byte.
+  bool has_color = false;
+  bool held = false;  // It may be resting on something, so the contact solver moves it. Otherwise it flies.
+  Tangle tangle = Tangle::none;
+  std::uint8_t packed = 0;  // Steps left. Contacts between packed bodies never bounce.
+
+  bool operator==(const Body&) const = default;
+
+  void pack() {
+    held = true;
+    packed = kPackedSteps;
+  }
+};
+
+// The rest of a body's motion within one step. Its position and velocity are those at `time`, on a parabola.
+template <int D>
+struct Course {
+  Vector<D> acceleration;
+  double time;
+  // The true velocity less that along the parabola. Moving out of an overlap adds no energy, and stalling takes none.
+  glm::vec<D, float> owed;
+  std::uint32_t version;       // Rises whenever the parabola changes.
+  std::uint32_t rattles : 30;  // Collisions that came hard on one another.
+  bool quiet : 1;              // It can touch only what the contact solver has dealt with.
+  bool stalled : 1;            // It has used up its work, and stands still until the step ends.
+};
+
+template <int D>
+struct Pointer {
+  Vector<D> position{};
+  bool present = false, down = false;
+};
+
+// The live keys that bear on motion.
+template <int D>
+struct Surroundings {
+  Vector<D> size{};
+  ForceField field;  // With the world's own gravity.
+  double wall_restitution = 0, friction = 0;
+  double pointer_strength = 0, pointer_radius = 1;
+  std::vector<Capsule<D>> obstacles;
+};
+
+}  // namespace carom::bodies

@@ -1,0 +1,74 @@
+// The pairs of held bodies that are near enough to touch, and the surfaces near each. It lasts until one of them has
+// moved a quarter of its radius, and carries each contact's impulse from step to step.
+//
+// Pairs come in batches that share no body, for SIMD. Batches come in tasks, which form a tree. Round 0 has a task for
+// each block of bodies, and each task of a later round takes the seam between two of the round before. So a task shares
+// bodies only with those above and below it.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <glm/vec4.hpp>
+#include <span>
+#include <vector>
+
+#include "renderer/kinds/bodies/grid.hpp"
+#include "renderer/kinds/bodies/surfaces.hpp"
+
+namespace carom::bodies {
+
+inline constexpr int kLanes = 8;  // On every processor, so that all take the contacts in one order.
+
+// A vector, and one more number about the body in `w`.
+using Row = glm::vec4;
+
+// Spare lanes name a row past the bodies', which belongs to their task.
+struct alignas(32) PairBatch {
+  std::array<Index, kLanes> first, second;
+  std::array<float, kLanes> impulse;  // In a substep.
+};
+
+// A body against a wall or an obstacle.
+struct Support {
+  Index body, surface;
+  float impulse;
+  glm::vec3 friction;  // An impulse too.
+};
+
+struct Range {
+  Index first, last;
+};
+
+template <int D>
+struct ContactList {
+  static constexpr std::size_t kRowsPerTask = 4;  // A cache line.
+
+  // How far a body may go from its anchor.
+  double leeway(const Body<D>& body) const { return 0.25 * std::min(body.radius, mean_radius); }
+  bool covers(Index i, const Body<D>& body, Vector<D> position) const {
+    if (anchors[i].w < 0) return false;
+    const Vector<D> shift = position - Vector<D>{anchors[i]};
+    return glm::dot(shift, shift) <= leeway(body) * leeway(body);
+  }
+
+  // Lists the held bodies, as they will move in a step of that length. Contacts that were there keep their impulses.
+  void rebuild(std::span<Body<D>> bodies, const Surfaces<D>& surfaces, double step, Grid<D>& grid);
+
+  // After bodies have changed places or gone (kNobody). The list is then good only for rebuild().
+  void renumber(std::span<const Index> new_index);
+
+  template <class Archive>
+  void archive(Archive& keep) {
+    keep(mean_radius, anchors, batches, tasks, rounds, supports, block_supports);
+  }
+
+  double mean_radius = 0;
+  std::vector<Row> anchors;  // Where each body was listed, and its radius, which is negative if it was left out.
+  std::vector<PairBatch> batches;
+  std::vector<Range> tasks;   // Of batches.
+  std::vector<Range> rounds;  // Of tasks.
+  std::vector<Support> supports;
+  std::vector<Range> block_supports;
+};
+
+}  // namespace carom::bodies

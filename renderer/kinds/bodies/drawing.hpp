@@ -1,0 +1,47 @@
+// Draws one moment of discs or balls.
+#pragma once
+
+#include <optional>
+#include <stop_token>
+#include <vector>
+
+#include "protocol/scene/scene.hpp"
+#include "renderer/engine/readings.hpp"
+#include "renderer/film/cpu/cpu_film.hpp"
+#include "renderer/kinds/bodies/room.hpp"
+#include "renderer/kinds/bodies/vector.hpp"
+
+namespace carom::bodies {
+
+template <int D>
+struct Snapshot {
+  struct Body {
+    glm::vec<D, float> position;
+    float radius;
+    Color color;  // As `look.color_by` has it.
+  };
+  struct Pointer {
+    Vector<D> position;
+    double radius, strength;
+    bool down;
+  };
+
+  Vector<D> size{};
+  std::vector<Body> bodies;  // In order of id.
+  std::vector<Capsule<D>> obstacles;
+  std::optional<Pointer> pointer;
+};
+
+template <int D>
+class Painter {
+ public:
+  View view(const Scene& scene, Size size);
+  Film& expose(const Snapshot<D>& snapshot, const Scene& scene, Size size, CpuFilm& film, const std::stop_token& stop);
+
+ private:
+  // For balls.
+  Room room_;
+  std::vector<Sphere> spheres_;
+};
+
+}  // namespace carom::bodies

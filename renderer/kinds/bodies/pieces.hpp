@@ -1,0 +1,45 @@
+// Parallel loops for work that comes in microseconds, many times a step.
+#pragma once
+
+#include <algorithm>
+#include <cstddef>
+#include <functional>
+
+#include "renderer/kinds/bodies/body.hpp"
+
+namespace carom::bodies {
+
+void share_out(std::size_t count, const std::function<void(std::size_t)>& work);
+
+// A piece usually goes to the same thread each time, whose cache still holds it.
+template <class Work>
+void for_pieces(std::size_t count, const Work& work) {
+  if (count == 1) work(std::size_t{0});
+  if (count > 1) share_out(count, std::cref(work));
+}
+
+// Cuts the bodies into a power of two of runs, by their number alone. Once they are sorted, each run is a box.
+class Blocks {
+ public:
+  explicit Blocks(std::size_t bodies) : bodies_(bodies) {
+    while (bodies > kMostBodies << depth_) ++depth_;
+  }
+
+  std::size_t count() const { return std::size_t{1} << depth_; }
+  Index first(std::size_t block) const { return static_cast<Index>(bodies_ * block >> depth_); }
+  std::size_t holding(Index body) const { return (((std::size_t{body} + 1) << depth_) - 1) / bodies_; }
+
+  // Calls work(block, first, last).
+  template <class Work>
+  void each(const Work& work) const {
+    for_pieces(count(), [&](std::size_t block) { work(block, first(block), first(block + 1)); });
+  }
+
+ private:
+  static constexpr std::size_t kMostBodies = 2560;  // With their contacts, about what a core's second cache holds.
+
+  std::size_t bodies_;
+  int depth_ = 0;
+};
+
+}  // namespace carom::bodies

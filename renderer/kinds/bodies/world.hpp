@@ -1,0 +1,89 @@
+// Round bodies in a box, in two or three dimensions: exact in flight, and calm in piles. docs/bodies.md has the method.
+//
+//   World<2> world;
+//   world.edit().push_back(body);
+//   stepper.tick(world, surroundings, 1.0 / 60, stop);
+//
+// A step is four passes: give each body the parabola of free flight; let the contact solver straighten those of held
+// bodies; take the collisions along them in order; and bring everybody to the step's end.
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <stop_token>
+#include <vector>
+
+#include "renderer/kinds/bodies/contact_solver.hpp"
+#include "renderer/kinds/bodies/continuous_collision.hpp"
+
+namespace carom::bodies {
+
+// All that lasts from one step to the next. A copy runs on just as the original would.
+template <int D>
+class World {
+ public:
+  std::span<const Body<D>> bodies() const { return bodies_; }  // In no fixed order.
+  std::int64_t collisions() const { return collisions_; }
+
+  // For adding or changing bodies. What is left overlapping is pushed apart in the steps that follow.
+  std::vector<Body<D>>& edit();
+  // A change that leaves the motion exactly as it was.
+  template <class Paint>
+  void recolor(const Paint& paint) {
+    for (Body<D>& body : bodies_) paint(body);
+  }
+  void remove(std::span<const std::int64_t> sorted_ids);
+
+  template <class Archive>
+  void archive(Archive& keep) {
+    keep(bodies_, obstacles_, pointer.position, pointer.present, pointer.down, time_, collisions_, last_substep_,
+         substeps_, steps_, sort_due_, disturbed_, any_held_, any_flying_, list_is_stale_);
+    list_.archive(keep);
+  }
+
+  Pointer<D> pointer;
+
+ private:
+  template <int>
+  friend class Stepper;
+
+  std::vector<Body<D>> bodies_;
+  ContactList<D> list_;
+  std::vector<Capsule<D>> obstacles_;  // Those that the list knows.
+  double time_ = 0;
+  std::int64_t collisions_ = 0;
+  double last_substep_ = 1;
+  int substeps_ = 4;
+  std::int64_t steps_ = 0, sort_due_ = 0;
+  bool disturbed_ = true, any_held_ = false, any_flying_ = false, list_is_stale_ = true;
+};
+
+// Advances worlds. It keeps only scratch memory, so one serves a world and its copies.
+template <int D>
+class Stepper {
+ public:
+  // A stop throws `canceled`, and leaves the world at the tick's start.
+  void tick(World<D>& world, const Surroundings<D>& surroundings, double length, const std::stop_token& stop) {
+    part_of_tick(world, surroundings, length, length, stop);
+  }
+
+  // Stops at a time within the tick, on the very paths that the whole tick takes. That world is then only to look at.
+  void part_of_tick(World<D>& world, const Surroundings<D>& surroundings, double length, double until,
+                    const std::stop_token& stop);
+
+ private:
+  void settle_in(World<D>& world, const Surroundings<D>& surroundings);
+  void step(World<D>& world, const Surroundings<D>& surroundings, double length, double until);
+  void keep_order(World<D>& world, double length);
+  void launch(const World<D>& world, const Surroundings<D>& surroundings, double length);
+  std::size_t solve_contacts(World<D>& world, double friction, double length);
+  void arrive(World<D>& world, double time);
+
+  Surfaces<D> surfaces_;
+  std::vector<Course<D>> courses_;
+  Grid<D> grid_;
+  ContactSolver<D> solver_;
+  ContinuousCollision<D> flights_;
+};
+
+}  // namespace carom::bodies

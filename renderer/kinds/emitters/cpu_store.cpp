@@ -1,0 +1,251 @@
+#include <algorithm>
+#include <bit>
+#include <vector>
+
+#include "renderer/engine/parallel.hpp"
+#include "renderer/film/cpu/cpu_film.hpp"
+#include "renderer/kinds/emitters/store.hpp"
+
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "renderer/kinds/emitters/cpu_store.cpp"
+#include <hwy/foreach_target.h>
+#include <hwy/highway.h>
+
+#include "renderer/film/cpu/lanes-inl.hpp"
+
+#ifndef CAROM_CPU_STORE_TYPES
+#define CAROM_CPU_STORE_TYPES
+namespace carom::emitters {
+namespace {
+
+static_assert(Chunk::kSize == MarkBatch::kSize);
+
+// A chunk's particles, a field at a time. The living are kept at the front, so the dead cost nothing.
+struct alignas(64) Columns {
+  float x[Chunk::kSize], y[Chunk::kSize], vx[Chunk::kSize], vy[Chunk::kSize];
+  uint born[Chunk::kSize], dies[Chunk::kSize], traits[Chunk::kSize], id[Chunk::kSize];
+  std::size_t count;
+
+  // Each column is too short for the processor to see it coming. This fetches as much as `lanes` particles from `i` on
+  // take, though not those very ones.
+  void prefetch(std::size_t i, std::size_t lanes) const {
+    for (std::size_t line = 0; line < lanes * sizeof(Particle); line += 64)
+      __builtin_prefetch(reinterpret_cast<const char*>(this) + i * sizeof(Particle) + line, 0, 2);
+  }
+
+  Particle get(std::size_t i) const { return {x[i], y[i], vx[i], vy[i], born[i], dies[i], id[i], traits[i]}; }
+
+  void put(std::size_t i, const Particle& particle) {
+    x[i] = particle.x, y[i] = particle.y, vx[i] = particle.vx, vy[i] = particle.vy;
+    born[i] = particle.born, dies[i] = particle.dies, id[i] = particle.id, traits[i] = particle.traits;
+  }
+};
+
+struct Shot {
+  const DrawBatch& troupe;
+  const Field& field;
+  const Lens& lens;
+};
+
+}  // namespace
+}  // namespace carom::emitters
+#endif
+
+HWY_BEFORE_NAMESPACE();
+namespace carom::emitters::HWY_NAMESPACE {
+namespace {
+using namespace carom::HWY_NAMESPACE::lanes;
+
+struct Physics {
+  const Field& field;
+
+#include "renderer/kinds/emitters/motion.glsl"
+#include "renderer/math/forces.glsl"
+
+  template <int kByte>
+  static real byte_of(Ints words) {
+    return floats(And(hn::ShiftRight<8 * kByte>(words), ints(0xff))) * (1.0F / 255);
+  }
+
+  static Mote mote_at(const Columns& columns, std::size_t i, uint clock) {
+    const Ints traits = load(columns.traits + i);
+    return {{load(columns.x + i), load(columns.y + i), load(columns.vx + i), load(columns.vy + i)},
+            floats(Sub(ints(clock), load(columns.born + i))),
+            floats(Sub(load(columns.dies + i), ints(clock))),
+            byte_of<0>(traits),
+            byte_of<1>(traits),
+            byte_of<2>(traits),
+            byte_of<3>(traits)};
+  }
+};
+
+struct Optics : Physics {
+  const Style& style;
+  const Lens& lens;
+
+#include "renderer/film/marks.glsl"
+#include "renderer/kinds/emitters/looks.glsl"
+
+  Paint palette_at(real place) const {
+    const Ints color =
+        GatherIndex(kInts, reinterpret_cast<const std::int32_t*>(style.palette), truncated(place * 255.0F + 0.5F));
+    return {byte_of<0>(color), byte_of<1>(color), byte_of<2>(color), byte_of<3>(color)};
+  }
+
+  static void write_dot(const Mark& mark, MarkBatch& batch, std::size_t i) {
+    const auto level = [](real part) HWY_ATTR { return truncated(part * 255.0F + 0.5F); };
+    store(mark.x, batch.x + i);
+    store(mark.y, batch.y + i);
+    store(mark.reach, batch.reach + i);
+    store(mark.paint.strength, batch.strength + i);
+    store(Or(level(mark.paint.red),
+             Or(hn::ShiftLeft<8>(level(mark.paint.green)), hn::ShiftLeft<16>(level(mark.paint.blue)))),
+          batch.color + i);
+  }
+
+  static void write_bar(const Mark& mark, MarkBatch& batch, std::size_t i) {
+    write_dot(mark, batch, i);
+    store(mark.along_x, batch.along_x + i);
+    store(mark.along_y, batch.along_y + i);
+    store(mark.span, batch.span + i);
+    store(mark.slope, batch.slope + i);
+  }
+};
+
+}  // namespace
+
+HWY_FLATTEN void step_chunk(Columns& columns, const Columns& next, const Field& field, Range mass, uint clock,
+                            float dt) {
+  Physics physics{field};
+  real least_left = 1.0F;
+  for (std::size_t i = 0; i < columns.count; i += kLanes) {
+    next.prefetch(i, kLanes);
+    const Physics::Mote mote = Physics::mote_at(columns, i, clock);
+    const Physics::Motion motion = physics.stepped(mote, mass, dt);
+    store(motion.x, columns.x + i);
+    store(motion.y, columns.y + i);
+    store(motion.vx, columns.vx + i);
+    store(motion.vy, columns.vy + i);
+    least_left = min(least_left, mote.left);
+  }
+  if (AllTrue(kFloats, Gt(least_left.lanes, Zero(kFloats)))) return;
+  for (std::size_t i = columns.count; i-- > 0;) {
+    if (static_cast<std::int32_t>(columns.dies[i] - clock) <= 0) columns.put(i, columns.get(--columns.count));
+  }
+}
+
+HWY_FLATTEN void draw_heads(const Columns& columns, const Columns& next, const Shot& shot, const MarkSink& sink) {
+  Optics optics{{shot.field}, shot.troupe.style, shot.lens};
+  MarkBatch batch;
+  for (std::size_t i = 0; i < columns.count; i += kLanes) {
+    next.prefetch(i, kLanes);
+    const Physics::Mote mote = Physics::mote_at(columns, i, shot.lens.clock);
+    const Optics::Sight sight = optics.sight_of(mote);
+    if (optics.style.form == kCircle) {
+      Optics::write_dot(optics.circle_mark(sight, shot.troupe.ink.softness), batch, i);
+    } else {
+      Optics::write_bar(optics.style.form == kSpark ? optics.spark_mark(sight) : optics.confetti_mark(mote, sight),
+                        batch, i);
+    }
+  }
+  sink(batch, columns.count);
+}
+
+HWY_FLATTEN void draw_trails(const Columns& columns, const Shot& shot, const MarkSink& sink) {
+  Optics optics{{shot.field}, shot.troupe.style, shot.lens};
+  Optics::Sight sights[Chunk::kSize / kLanes];
+  for (std::size_t i = 0; i < columns.count; i += kLanes) {
+    sights[i / kLanes] = optics.sight_of(Physics::mote_at(columns, i, shot.lens.clock));
+  }
+  MarkBatch batch;
+  for (uint piece = 0; piece < optics.style.trail_pieces; ++piece) {
+    for (std::size_t i = 0; i < columns.count; i += kLanes) {
+      Optics::Sight& sight = sights[i / kLanes];
+      const Physics::Motion to =
+          optics.retraced(Physics::mote_at(columns, i, shot.lens.clock), sight, sight.motion, piece);
+      Optics::write_bar(optics.trail_mark(sight, sight.motion, to, piece), batch, i);
+      sight.motion = to;
+    }
+    sink(batch, columns.count);
+  }
+}
+
+}  // namespace carom::emitters::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace carom::emitters {
+
+HWY_EXPORT(step_chunk);
+HWY_EXPORT(draw_heads);
+HWY_EXPORT(draw_trails);
+
+namespace {
+
+class CpuStore final : public Store {
+ public:
+  explicit CpuStore(CpuFilm& film) : film_(film) {}
+
+  void append(const Chunk& chunk, std::span<const Particle> particles) override {
+    while (pages_.size() <= chunk.slot / Chunk::kPerPage) pages_.emplace_back(Chunk::kPerPage);
+    Columns& columns = columns_of(chunk);
+    if (chunk.filled == 0) columns.count = 0;
+    for (const Particle& particle : particles) columns.put(columns.count++, particle);
+  }
+
+  std::vector<Particle> read(const Chunk& chunk) override {
+    const Columns& columns = columns_of(chunk);
+    std::vector<Particle> particles(columns.count);
+    for (std::size_t i = 0; i < particles.size(); ++i) particles[i] = columns.get(i);
+    return particles;
+  }
+
+  void step(std::span<const DrawBatch> troupes, const Field& field, uint clock, float dt) override {
+    constexpr std::size_t kTask = 32;
+    for (const DrawBatch& troupe : troupes) {
+      parallel_for((troupe.chunks.size() + kTask - 1) / kTask, [&](std::size_t task) {
+        for (std::size_t i = task * kTask; i < std::min(troupe.chunks.size(), (task + 1) * kTask); ++i)
+          HWY_DYNAMIC_DISPATCH(step_chunk)(columns_of(troupe.chunks[i]), columns_after(troupe, i), field,
+                                           troupe.style.mass, clock, dt);
+      });
+    }
+  }
+
+  Film& expose(std::span<const DrawBatch> troupes, const Field& field, const Lens& lens, Size size,
+               const std::stop_token& stop) override {
+    std::vector<MarkLayer> layers;
+    for (const DrawBatch& troupe : troupes) {
+      const Shot shot{troupe, field, lens};
+      layers.push_back({troupe.ink, troupe.chunks.size(), 1, [this, shot](std::size_t i, const MarkSink& sink) {
+                          HWY_DYNAMIC_DISPATCH(draw_heads)(columns_of(shot.troupe.chunks[i]),
+                                                           columns_after(shot.troupe, i), shot, sink);
+                        }});
+      if (troupe.style.trail_pieces == 0) continue;
+      layers.push_back({troupe.trail_ink(), troupe.chunks.size(), troupe.style.trail_pieces,
+                        [this, shot](std::size_t i, const MarkSink& sink) {
+                          HWY_DYNAMIC_DISPATCH(draw_trails)(columns_of(shot.troupe.chunks[i]), shot, sink);
+                        }});
+    }
+    film_.expose(size, layers, stop);
+    return film_;
+  }
+
+ private:
+  Columns& columns_of(const Chunk& chunk) const {
+    return pages_[chunk.slot / Chunk::kPerPage][chunk.slot % Chunk::kPerPage];
+  }
+
+  const Columns& columns_after(const DrawBatch& troupe, std::size_t i) const {
+    return columns_of(troupe.chunks[std::min(i + 1, troupe.chunks.size() - 1)]);
+  }
+
+  CpuFilm& film_;
+  std::vector<Pages<Columns>> pages_;
+};
+
+}  // namespace
+
+std::unique_ptr<Store> make_store(CpuFilm& film) { return std::make_unique<CpuStore>(film); }
+
+}  // namespace carom::emitters
+#endif

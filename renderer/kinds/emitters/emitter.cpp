@@ -1,0 +1,82 @@
+#include "renderer/kinds/emitters/emitter.hpp"
+
+#include <algorithm>
+
+#include "renderer/math/random.hpp"
+
+namespace carom::emitters {
+
+EmitterPlan::EmitterPlan(Value emitter, std::int64_t its_id)
+    : id(its_id),
+      position(point_of(emitter["position"])),
+      rate(emitter["rate"].number()),
+      burst(emitter["burst"].integer()),
+      direction(emitter["direction"].number() * kDegree),
+      spread(emitter["spread"].number() * kDegree),
+      speed(Interval::of(emitter["speed"])),
+      lifespan(Interval::of(emitter["lifespan"])),
+      follows_pointer(emitter["follow_pointer"].flag()) {
+  const std::string_view shape = emitter["shape"].text();
+  if (shape == "line") line = heading(emitter["angle"].number() * kDegree) * emitter["length"].number();
+  if (shape == "circle") radius = emitter["radius"].number();
+  for (const std::string_view name : names_in(emitter["particle"]))
+    roles.push_back(name == "circle" ? Role::circle : name == "spark" ? Role::spark : Role::confetti);
+}
+
+// A pointer or a dragged handle may report less often than every tick. Taking as long to arrive as the report took to
+// come keeps the emitter moving, where jumping and waiting would leave clumps.
+void Emitter::move(Point target) {
+  constexpr int kLongestWait = 8;
+  ticks_since_moved_ = std::min(ticks_since_moved_ + 1, kLongestWait + 1);
+  if (target != target_) {
+    ticks_to_arrive_ = ticks_since_moved_ > kLongestWait ? 1 : ticks_since_moved_;
+    ticks_since_moved_ = 0;
+    target_ = target;
+  }
+  if (ticks_to_arrive_ > 0) place_ += (target_ - place_) / static_cast<double>(ticks_to_arrive_--);
+}
+
+void Emitter::take(const Tick& tick, const EmitterPlan& plan, std::optional<Point> pointer) {
+  const bool follows = plan.follows_pointer && pointer;
+  const Point target = follows ? *pointer : plan.position;
+  const bool starts = !std::exchange(started_, true);
+  if (std::exchange(following_, follows) != follows || starts) {
+    place_ = target_ = target;
+    direction_ = plan.direction;
+  }
+  const Point from = place_;
+  move(target);
+  const double facing = std::exchange(direction_, plan.direction), turn = std::remainder(direction_ - facing, kTurn);
+
+  const std::size_t burst = starts ? plan.burst : 0;
+  const double owed = owed_, due = plan.rate * tick.length, streamed = std::ceil(owed + due) - 1;
+  owed_ = owed + due - streamed;
+  const std::size_t count = burst + static_cast<std::size_t>(streamed);
+  const std::uint64_t key = Random(tick.seed, plan.id).bits();
+  const auto birth = [&](std::size_t i) {
+    Random random(key, births_ + i);
+    const double share = i < burst ? 0 : (static_cast<double>(i - burst) + 1 - owed) / due;
+    Point position = from + (place_ - from) * share + plan.line * (random.unit() - 0.5);
+    if (plan.radius > 0) {
+      const double distance = plan.radius * std::sqrt(random.unit());
+      position += heading(kTurn * random.unit()) * distance;
+    }
+    const double angle = facing + turn * share + plan.spread * (random.unit() - 0.5);
+    return Birth{.time = tick.start + tick.length * share,
+                 .lifespan = plan.lifespan.at(random.unit()),
+                 .position = position,
+                 .velocity = heading(angle) * plan.speed.at(random.unit()),
+                 .traits = static_cast<std::uint32_t>(random.bits())};
+  };
+
+  // The looks of a mix take turns.
+  const std::size_t roles = plan.roles.size();
+  for (std::size_t first = 0; first < std::min(roles, count); ++first) {
+    const std::size_t some = (count - first + roles - 1) / roles;
+    tick.nursery.bear({plan.roles[(births_ + first) % roles], plan.id}, tick.take_ids(some), some,
+                      [&](std::size_t i) { return birth(first + i * roles); });
+  }
+  births_ += count;
+}
+
+}  // namespace carom::emitters

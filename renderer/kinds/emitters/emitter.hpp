@@ -1,0 +1,44 @@
+// One emitter: when, where and how its particles are born.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <vector>
+
+#include "renderer/kinds/emitters/tick.hpp"
+
+namespace carom::emitters {
+
+// What the scene says.
+struct EmitterPlan {
+  EmitterPlan(Value emitter, std::int64_t its_id);
+
+  std::int64_t id;
+  Point position;
+  Point line{};
+  double radius = 0;
+  double rate;
+  std::size_t burst;
+  double direction, spread;
+  Interval speed, lifespan;
+  std::vector<Role> roles;
+  bool follows_pointer;
+};
+
+// What a run remembers.
+class Emitter {
+ public:
+  void take(const Tick& tick, const EmitterPlan& plan, std::optional<Point> pointer);
+
+ private:
+  void move(Point target);
+
+  Point place_{}, target_{};
+  double direction_ = 0;
+  double owed_ = 0.5;  // Of the next birth. Starting at a half makes the count the nearest whole number.
+  std::uint64_t births_ = 0;
+  int ticks_since_moved_ = 0, ticks_to_arrive_ = 0;
+  bool started_ = false, following_ = false;
+};
+
+}  // namespace carom::emitters

@@ -1,0 +1,104 @@
+#include "renderer/kinds/emitters/style.hpp"
+
+#include <algorithm>
+#include <glm/vec3.hpp>
+
+#include "renderer/film/gradient.hpp"
+
+namespace carom::emitters {
+namespace {
+
+float single(Value number) { return static_cast<float>(number.number()); }
+
+void fill_palette(Style& style, const Gradient& gradient) {
+  const auto byte = [](float part) { return static_cast<uint>(std::lround(part * 255)); };
+  for (int i = 0; i < 256; ++i) {
+    const Color color = gradient(i / 255.0);
+    style.palette[i] = byte(color.red) | byte(color.green) << 8 | byte(color.blue) << 16 | byte(color.alpha) << 24;
+  }
+}
+
+void set_trail(Style& style, double seconds) {
+  constexpr double kPiecesPerSecond = 12, kFewestPieces = 4, kMostPieces = 16;
+  style.trail = static_cast<float>(seconds);
+  style.trail_pieces =
+      seconds > 0 ? static_cast<uint>(std::clamp(std::ceil(seconds * kPiecesPerSecond), kFewestPieces, kMostPieces))
+                  : 0;
+}
+
+// The colour wheel, a little pale, as burning salts are. Without that, blue would be all but black.
+Color flame_color(double hue) {
+  const glm::dvec3 sixths = glm::abs(glm::fract(hue + glm::dvec3{0, 2.0 / 3, 1.0 / 3}) * 6.0 - 3.0);
+  const glm::vec3 color = glm::mix(glm::dvec3{0.24, 0.32, 0.24}, glm::dvec3{1}, glm::clamp(sixths - 1.0, 0.0, 1.0));
+  return {color.r, color.g, color.b};
+}
+
+Color ember_color(double age) {
+  return {1, static_cast<float>(0.85 - 0.5 * age), static_cast<float>(0.55 - 0.45 * age)};
+}
+
+DrawBatch emitted(Role role, Value emitter) {
+  const Value gradient = emitter["gradient"];
+  DrawBatch troupe{.style = {.form = role == Role::circle  ? kCircle
+                                     : role == Role::spark ? kSpark
+                                                           : kConfetti,
+                             .size = Interval::of(emitter["size"]).range(),
+                             .growth = single(emitter["end_size"]) - 1,
+                             .fade_in = single(emitter["fade_in"]),
+                             .fade_out = single(emitter["fade_out"]),
+                             .flicker = single(emitter["flicker"]),
+                             .stretch = single(emitter["stretch"]),
+                             .by_tint = gradient.is_set() && gradient["color_by"].text() == "random" ? 1.0F : 0.0F},
+                   .ink = {.covers = emitter["blend"].text() == "alpha",
+                           .softness = single(emitter["softness"]),
+                           .gain = single(emitter["brightness"])}};
+  set_trail(troupe.style, emitter["trail"].number());
+  fill_palette(
+      troupe.style,
+      gradient.is_set() ? gradient_of(gradient) : [color = emitter["color"].color()](double) { return color; });
+  return troupe;
+}
+
+DrawBatch pyrotechnic(Role role, Value fireworks) {
+  DrawBatch troupe{.style = {.form = kCircle, .fade_out = 1, .by_tint = 1},
+                   .ink = {.gain = single(fireworks["brightness"])}};
+  Style& style = troupe.style;
+  if (role == Role::star || role == Role::willow) {
+    style.size = Interval::of(fireworks["size"]).range();
+    style.growth = -0.4F;
+    style.flicker = single(fireworks["flicker"]);
+    set_trail(style, fireworks["trail"].number() * (role == Role::willow ? 6 : 1));
+  } else if (role == Role::flash) {
+    style.size = {70, 130};
+    style.growth = 0.6F;
+    troupe.ink = {.softness = 1, .gain = 0.06F};
+  } else if (role == Role::ember) {
+    style = {.form = kCircle, .size = {0.8F, 1.5F}, .fade_out = 1, .flicker = 1};
+    troupe.ink.gain = 1.6F;
+  } else {
+    style = {.form = kCircle, .size = {4.5F, 0}};
+    troupe.ink.gain = 5;
+  }
+  fill_palette(style, style.by_tint > 0 ? flame_color : ember_color);
+  return troupe;
+}
+
+}  // namespace
+
+Range mass_of(Role role, Value source) {
+  if (role == Role::rocket || role == Role::flash) return {1, 0};
+  const Interval mass = Interval::of(source["mass"]);
+  if (role == Role::comet) return {static_cast<float>(mass.at(0.5)), 0};
+  const double share = role == Role::ember ? 0.8 : role == Role::willow ? 1.2 : 1;
+  return Interval{mass.low * share, mass.high * share}.range();
+}
+
+DrawBatch troupe_of(Role role, Value source, double exposure) {
+  DrawBatch troupe = GroupKey{role}.is_emitted() ? emitted(role, source) : pyrotechnic(role, source);
+  troupe.style.mass = mass_of(role, source);
+  troupe.ink.dots = troupe.style.form == kCircle;
+  troupe.ink.gain *= static_cast<float>(exposure);
+  return troupe;
+}
+
+}  // namespace carom::emitters

@@ -1,0 +1,181 @@
+#include "renderer/kinds/mechanics/framing.hpp"
+
+#include <algorithm>
+
+#include "renderer/kinds/mechanics/forces.hpp"
+#include "renderer/kinds/mechanics/trails.hpp"
+
+namespace carom::mechanics {
+namespace {
+
+constexpr double kFarthest = 1e31;
+constexpr double kSurveyWork = 5e6;  // About a tenth of a second.
+constexpr int kSurveyMoments = 400;
+constexpr std::size_t kMostSampled = 32;
+
+double ordinary_high(std::vector<double> values) {
+  std::erase_if(values, [](double value) { return !(value > 0 && value < kFarthest * kFarthest); });
+  if (values.empty()) return 0;
+  const auto high = values.begin() + (std::ssize(values) - 1) * 9 / 10;
+  std::ranges::nth_element(values, high);
+  return *high;
+}
+
+Box box_of_moving(const World& world) {
+  Box box;
+  for (const Particle& particle : world.particles()) {
+    if (!particle.stopped) box.add(particle.motion.position);
+  }
+  return box;
+}
+
+double half_diagonal(const Box& box) { return glm::length(Point{box.high - box.low}) / 2; }
+
+// The least distance at which an upright prism about the target fits the frame. Its rim is in the camera's terms: to
+// the right, and towards the eye.
+double distance_to_fit(const Path& rim, double half_height, double pitch, Point tangents) {
+  const double sine = std::sin(pitch), cosine = std::cos(pitch);
+  double distance = 0;
+  for (const Point place : rim) {
+    for (const double height : {-half_height, half_height}) {
+      const double nearer = place.y * cosine + height * sine, up = height * cosine - place.y * sine;
+      distance = std::max(distance, nearer + std::max(std::abs(place.x) / tangents.x, std::abs(up) / tangents.y));
+    }
+  }
+  return distance;
+}
+
+}  // namespace
+
+void Box::add(Place place) {
+  if (!(glm::length(place) < kFarthest)) return;
+  low = glm::min(low, place);
+  high = glm::max(high, place);
+}
+
+void Box::add(const Box& other) {
+  low = glm::min(low, other.low);
+  high = glm::max(high, other.high);
+}
+
+Survey survey_of(const Scene& scene, double seconds, const std::stop_token& stop) {
+  // Too much work is cut first by coarser steps, and then by stopping early.
+  constexpr double kCoarsest = 16;
+  const auto model = std::make_shared<Model>(scene);
+  const double steps = std::max(kSurveyWork / work_per_step(scene), 1.0);
+  double length = seconds * scene["world"]["time_scale"].number();
+  model->dt *= std::clamp(length / model->dt / steps, 1.0, kCoarsest);
+  length = std::min(length, steps * model->dt);
+  for (Definition& definition : model->particles) definition.triggers.clear();
+  const int moments = static_cast<int>(std::clamp(steps / 8, 1.0, double{kSurveyMoments}));
+
+  World world(model);
+  const std::size_t count = world.particles().size(), stride = count / kMostSampled + 1;
+  std::vector<Box> boxes(count);
+  std::vector<Point> places;
+  std::vector<double> speeds, accelerations, resultants, forces;
+  for (int moment = 0; moment <= moments; ++moment) {
+    world.advance(length * moment / moments, stop);
+    for (std::size_t i = 0; i < count; ++i) boxes[i].add(world.particles()[i].motion.position);
+    for (std::vector<double>* values : {&speeds, &accelerations, &resultants, &forces}) values->push_back(0);
+    const auto note = [](std::vector<double>& values, Place value) {
+      values.back() = std::max(values.back(), glm::length(value));
+    };
+    for (std::size_t i = 0; i < count; i += stride) {
+      const Motion& motion = world.particles()[i].motion;
+      places.emplace_back(motion.position);
+      note(speeds, motion.velocity);
+      note(accelerations, motion.acceleration);
+      note(resultants, motion.acceleration * model->particles[i].mass);
+      for (const Force& force : forces_on(*model, world.particles(), i, world.time())) note(forces, force.vector);
+    }
+  }
+
+  Survey survey{.speed = ordinary_high(speeds),
+                .acceleration = ordinary_high(accelerations),
+                .resultant = ordinary_high(resultants),
+                .single_force = ordinary_high(forces)};
+  for (std::size_t i = 0; i < count; ++i) {
+    // One that blew up would shrink all the rest to a dot.
+    const bool blew_up = !(glm::length(world.particles()[i].motion.position) < kFarthest);
+    blew_up ? survey.box.add(model->particles[i].position) : survey.box.add(boxes[i]);
+  }
+  if (survey.box.empty() || stride > 1) return survey;
+  double radius = 0;
+  for (const Point place : places) radius = std::max(radius, glm::distance(place, Point{survey.box.center()}));
+  survey.slack = std::max(half_diagonal(survey.box) - radius, 0.0);
+  return survey;
+}
+
+void Reach::start_over(const World& world, std::int64_t tick) {
+  visited_ = box_of_moving(world);
+  stopped_ = std::ranges::count_if(world.particles(), &Particle::stopped);
+  from_ = to_ = visited_;
+  since_ = tick;
+}
+
+void Reach::grow(const World& world, std::int64_t tick) {
+  constexpr double kEase = 0.3;
+  constexpr double kLongestLeap = 1e3;  // Sizes of the box. A particle beyond that is blowing up, and is let go.
+  // One that has been stopped may have dragged the box a long way first.
+  if (visited_.empty() || std::ranges::count_if(world.particles(), &Particle::stopped) != stopped_)
+    return start_over(world, tick);
+  const Place center = visited_.center();
+  const double size = glm::distance(visited_.low, visited_.high);
+  for (const Particle& particle : world.particles()) {
+    if (!particle.stopped && (size == 0 || glm::distance(particle.motion.position, center) < kLongestLeap * size))
+      visited_.add(particle.motion.position);
+  }
+  from_ = at(static_cast<double>(tick));
+  to_ = {glm::mix(from_.low, visited_.low, kEase), glm::mix(from_.high, visited_.high, kEase)};
+  since_ = tick;
+}
+
+Box Reach::at(double tick) const {
+  if (from_.empty()) return {};
+  const double part = (tick - static_cast<double>(since_)) / Trails::kTicksApart;
+  return {glm::mix(from_.low, to_.low, part), glm::mix(from_.high, to_.high, part)};
+}
+
+Framing frame(const Scene& scene, Size size, const World& world, const Survey& survey, const Box& reach) {
+  constexpr double kFill = 0.84;
+  const Value camera = scene["camera"], look = scene["look"];
+  const double ball = look["radius"].number();
+
+  Box box = survey.box.empty() ? Box{Place{0}, Place{0}} : survey.box;
+  // The origin and the ground belong in the picture, unless they are far from all that moves.
+  const double near = 1.5 * glm::distance(box.low, box.high) + 60 * ball;
+  const Place nearest = glm::clamp(Place{0}, box.low, box.high);
+  if (look["axes"].flag() && glm::length(nearest) < near) box.add(Place{0});
+  if ((look["grid"].flag() || world.model().ground) && std::abs(nearest.z) < near) box.add({nearest.x, nearest.y, 0});
+  box.add(reach);
+
+  Framing framing{{.yaw = camera["yaw"].number(), .pitch = camera["pitch"].number(), .fov = camera["fov"].number()},
+                  box};
+  Place target = camera["target"].is_set() ? place_of(camera["target"]) : box.center();
+  const auto followed = camera["follow"].is_set() ? world.model().find(camera["follow"].integer()) : std::nullopt;
+  if (followed) target = glm::clamp(world.particles()[*followed].motion.position, -kFarthest, kFarthest);
+  framing.view.target = {target.x, target.y, target.z};
+  if (camera["distance"].is_set()) {
+    framing.view.distance = camera["distance"].number();
+    return framing;
+  }
+
+  // The box holds the motion and so does a cylinder, and the better fit wins.
+  Place half = (box.high - box.low) / 2.0 + ball;
+  const double room = glm::length(half) > 0 ? std::max(8 * ball - glm::length(half), 0.0) : 1;
+  half += room;
+  const double radius = std::max(half_diagonal(box) - survey.slack, 0.0) + ball + room;
+  const Point turn = heading(-(framing.view.yaw - 90) * kDegree);
+  const Path corners = {rotated({half.x, half.y}, turn), rotated({-half.x, half.y}, turn),
+                        rotated({-half.x, -half.y}, turn), rotated({half.x, -half.y}, turn)};
+  const double tangent = std::tan(framing.view.fov * kDegree / 2) * kFill;
+  const auto fit = [&](const Path& rim) {
+    return distance_to_fit(rim, half.z, framing.view.pitch * kDegree, {tangent * size.width / size.height, tangent});
+  };
+  framing.view.distance =
+      std::min(fit(corners), fit(sampled(48, [&](double angle) { return heading(angle) * radius; })));
+  return framing;
+}
+
+}  // namespace carom::mechanics

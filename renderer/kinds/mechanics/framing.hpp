@@ -1,0 +1,51 @@
+// The camera and the scales of a picture, where the scene leaves them unset.
+//
+// They come from a survey: a quick run of the scene, ahead of the real one. So they hold still while the particles
+// move. Only if a particle leaves what was surveyed does the frame widen, and then smoothly.
+#pragma once
+
+#include <limits>
+
+#include "renderer/kinds/mechanics/world.hpp"
+
+namespace carom::mechanics {
+
+struct Box {
+  Place low{std::numeric_limits<double>::infinity()}, high{-std::numeric_limits<double>::infinity()};
+
+  bool empty() const { return low.x > high.x; }
+  Place center() const { return (low + high) / 2.0; }
+  void add(Place place);  // Unless it is absurdly far away.
+  void add(const Box& other);
+};
+
+struct Survey {
+  Box box;
+  double slack = 0;  // How far the motion keeps from the box's upright edges, as a circle does.
+  // Large but ordinary values, so that one spike cannot dwarf the rest.
+  double speed = 0, acceleration = 0, resultant = 0, single_force = 0;
+};
+
+// `seconds` are of playback.
+Survey survey_of(const Scene& scene, double seconds, const std::stop_token& stop);
+
+// All the places that the particles have really been, as a box that grows without a jump.
+class Reach {
+ public:
+  void start_over(const World& world, std::int64_t tick);
+  void grow(const World& world, std::int64_t tick);  // With each of the trails' marks.
+  Box at(double tick) const;
+
+ private:
+  Box visited_, from_, to_;
+  std::int64_t since_ = 0, stopped_ = 0;
+};
+
+struct Framing {
+  SpaceView view;
+  Box box;  // What is worth showing, whatever the view.
+};
+
+Framing frame(const Scene& scene, Size size, const World& world, const Survey& survey, const Box& reach);
+
+}  // namespace carom::mechanics

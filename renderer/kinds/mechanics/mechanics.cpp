@@ -1,0 +1,281 @@
+#include "renderer/kinds/mechanics/mechanics.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <set>
+#include <utility>
+
+#include "protocol/timeline/timeline.hpp"
+#include "renderer/film/cpu/cpu_film.hpp"
+#include "renderer/film/render_context.hpp"
+#include "renderer/kinds/mechanics/forces.hpp"
+#include "renderer/kinds/mechanics/picture.hpp"
+
+namespace carom::mechanics {
+namespace {
+
+constexpr double kMostWorkPerTick = 5e8;  // About ten seconds of one core.
+constexpr double kLongestSurvey = 120;    // Playback seconds.
+
+bool have_same_model(const Scene& first, const Scene& second) {
+  return same_in(first, second, {"world", "particles", "interactions"});
+}
+
+std::array<double, 3> array_of(Place place) { return {place.x + 0.0, place.y + 0.0, place.z + 0.0}; }  // No -0.
+
+class Lab final : public Simulation {
+ public:
+  Lab(const Scene& scene, RenderContext& context)
+      : film_(context.cpu_film()),
+        world_(std::make_shared<Model>(scene)),
+        last_scene_(scene),
+        surveyed_scene_(scene),
+        survey_seconds_(std::min(to_seconds(Timeline(scene).duration()), kLongestSurvey)) {
+    trails_.match(world_, 0);
+    reach_.start_over(world_, 0);
+  }
+
+  void advance(const Scene& scene, const Moment& moment, const std::stop_token& stop) override {
+    const bool is_same_moment = moment.tick == clock_.tick && moment.ahead == ahead_;
+    // A run that has just begun is shown the scene of the tick ahead, which is no edit.
+    if (std::exchange(has_just_begun_, false) && is_same_moment) return collect_events();
+    if (!have_same_model(last_scene_, scene)) change(scene, is_same_moment);
+    last_scene_ = scene;
+    clock_.set_pace(moment.tick_length);
+    while (clock_.tick < moment.tick) {
+      const std::int64_t next = std::min((clock_.tick / Trails::kTicksApart + 1) * Trails::kTicksApart, moment.tick);
+      world_.advance(clock_.time_at(next), stop);
+      clock_.tick = next;
+      at_tick_.reset();
+      told_since_tick_.clear();
+      if (next % Trails::kTicksApart != 0) continue;
+      trails_.mark(world_, next);
+      reach_.grow(world_, next);
+    }
+    collect_events();
+    if (moment.ahead > 0) {
+      if (!at_tick_) at_tick_ = world_;
+      world_.advance(moment.time, stop);
+      collect_events();
+    }
+    ahead_ = moment.ahead;
+  }
+
+  std::optional<std::int64_t> act(const Scene&, const Command&) override { return std::nullopt; }
+
+  View view(const Scene& scene, Size size) override { return framing(scene, size, {}).view; }
+
+  Film& expose(const Scene& scene, Size size, const std::stop_token& stop) override {
+    if (!lettering_) lettering_.emplace();
+    const Framing framed = framing(scene, size, stop);
+    draw({scene, world_, trails_, survey(stop), framed, tick()}, size, film_.canvas(size), *lettering_);
+    film_.expose_canvas(scene["look"]["exposure"].number(), stop);
+    return film_;
+  }
+
+  Totals totals(const Scene&) override {
+    const std::span<const Particle> particles = world_.particles();
+    Place momentum{};
+    double kinetic = 0;
+    for (std::size_t i = 0; i < particles.size(); ++i) {
+      const Place velocity = particles[i].motion.velocity, own = velocity * world_.model().particles[i].mass;
+      momentum += own;
+      kinetic += glm::dot(own, velocity) / 2;
+    }
+    return {.count = std::ssize(particles),
+            .kinetic = kinetic,
+            .potential = potential_energy(world_.model(), particles),
+            .momentum = array_of(momentum)};
+  }
+
+  void read_particles(const Scene& scene, const ParticleReader& reader) override {
+    const double radius = scene["look"]["radius"].number();
+    std::vector<ParticleReading> readings;
+    for (const Particle& particle : world_.particles()) {
+      const Definition& definition = world_.model().particles[readings.size()];
+      readings.push_back({.id = definition.id,
+                          .position = array_of(particle.motion.position),
+                          .velocity = array_of(particle.motion.velocity),
+                          .radius = radius,
+                          .mass = definition.mass,
+                          .color = particle.color});
+    }
+    reader(readings);
+  }
+
+  std::optional<Probe> probe(std::int64_t id) override {
+    const std::optional<std::size_t> index = world_.model().find(id);
+    if (!index) return std::nullopt;
+    const auto& [position, velocity, acceleration] = world_.particles()[*index].motion;
+    return Probe{id, array_of(position), array_of(velocity), array_of(acceleration),
+                 world_.model().particles[*index].mass};
+  }
+
+  std::vector<Event> take_events() override { return std::exchange(events_, {}); }
+
+  std::optional<double> next_pause(const Scene& scene, const Moment& moment, const std::stop_token& stop) override {
+    const bool is_same = have_same_model(last_scene_, scene);
+    if (is_same && !world_.may_pause()) return std::nullopt;
+    World scout = world_;
+    if (!is_same) scout.change(std::make_shared<Model>(scene));
+    return std::move(scout).find_pause(moment.time, stop);
+  }
+
+  bool can_save() const override { return true; }
+
+  // A scene is kept only if it is no longer the one that the run started from.
+  std::string save() override {
+    Packer pack;
+    pack(has_changed_ ? dump_json(world_.model().scene.json()) : "",
+         was_edited_ ? dump_json(surveyed_scene_.json()) : "", clock_, reach_);
+    world_.save(pack);
+    trails_.save(pack);
+    return std::move(pack).bytes();
+  }
+
+  void restore(std::string_view bytes) override {
+    Unpacker unpack(bytes);
+    std::string running, surveyed;
+    unpack(running, surveyed, clock_, reach_);
+    has_changed_ = !running.empty();
+    was_edited_ = !surveyed.empty();
+    if (has_changed_) {
+      last_scene_ = Scene::read(running);
+      world_ = World(std::make_shared<Model>(last_scene_));
+    }
+    if (was_edited_) surveyed_scene_ = Scene::read(surveyed);
+    world_.restore(unpack);
+    trails_.restore(world_, unpack);
+  }
+
+ private:
+  // Simulated time is counted from the last change of pace, as the cursor counts it.
+  struct Clock {
+    std::int64_t tick = 0, pace_since = 0;
+    double time_then = 0, tick_length = 0;
+
+    double time_at(std::int64_t later) const {
+      return time_then + static_cast<double>(later - pace_since) * tick_length;
+    }
+    void set_pace(double length) {
+      if (length != tick_length) *this = {tick, tick, time_at(tick), length};
+    }
+  };
+
+  double tick() const { return static_cast<double>(clock_.tick) + (ahead_ > 0 ? ahead_ / clock_.tick_length : 0); }
+
+  // A change takes effect at the last whole tick. An edit comes with the same moment again, and is framed afresh; an
+  // animation comes with a later one, and is not, since it would be at every tick.
+  void change(const Scene& scene, bool is_edit) {
+    if (at_tick_) world_ = *std::exchange(at_tick_, std::nullopt);
+    told_before_edit_ = told_since_tick_;
+    world_.change(std::make_shared<Model>(scene));
+    trails_.match(world_, clock_.tick);
+    last_scene_ = scene;
+    has_changed_ = true;
+    if (!is_edit) return;
+    was_edited_ = true;
+    surveyed_scene_ = scene;
+    survey_.reset();
+    reach_.start_over(world_, clock_.tick);
+  }
+
+  // An edit goes over the part of a tick again. What had fired there is not reported twice.
+  void collect_events() {
+    for (Event& event : world_.take_events()) {
+      std::pair key{event.id, event.name};
+      if (at_tick_ && told_before_edit_.contains(key)) continue;
+      if (at_tick_) told_since_tick_.insert(std::move(key));
+      events_.push_back(std::move(event));
+    }
+    if (at_tick_) told_before_edit_.clear();
+  }
+
+  const Survey& survey(const std::stop_token& stop) {
+    if (!survey_) survey_ = survey_of(surveyed_scene_, survey_seconds_, stop);
+    return *survey_;
+  }
+
+  Framing framing(const Scene& scene, Size size, const std::stop_token& stop) {
+    return frame(scene, size, world_, survey(stop), reach_.at(tick()));
+  }
+
+  CpuFilm& film_;
+  World world_;
+  std::optional<World> at_tick_;  // Kept while the present is between ticks.
+  Scene last_scene_;
+  Clock clock_;
+  double ahead_ = 0;
+  bool has_just_begun_ = true, has_changed_ = false, was_edited_ = false;
+  std::vector<Event> events_;
+  std::set<std::pair<std::int64_t, std::string>> told_since_tick_, told_before_edit_;
+
+  Trails trails_;
+  Reach reach_;
+  Scene surveyed_scene_;
+  double survey_seconds_;
+  std::optional<Survey> survey_;
+  std::optional<Lettering> lettering_;
+};
+
+class MechanicsFactory final : public SimulationFactory {
+ public:
+  // The limit on a scene's size keeps the particles to some tens of thousands.
+  std::size_t memory(const Scene& scene, std::size_t budget) const override {
+    constexpr std::size_t kBytesEach = 4096, kTrailBytes = 2 * Trails::kMostPoints * sizeof(Trails::Mark);
+    const std::size_t bytes = scene["particles"].size() * kBytesEach + kTrailBytes;
+    if (bytes <= budget) return bytes;
+    throw Error(Fault{"/particles",
+                      fmt::format("need {} MiB, and {} MiB are left in the memory budget: at most {} would fit",
+                                  bytes >> 20, budget >> 20, (budget - std::min(budget, kTrailBytes)) / kBytesEach)});
+  }
+
+  void check_start(const Scene&) const override {}
+
+  void check_live(const Scene& scene) const override {
+    const double excess = work_per_tick(scene) / kMostWorkPerTick, dt = scene["world"]["dt"].number();
+    if (excess <= 1) return;
+    throw Error(Fault{"/world/dt", fmt::format("{} means {:.3g} steps a tick, which is too much work for these "
+                                               "particles: use {:.3g} or more, or a smaller time_scale",
+                                               dt, tick_length(scene) / dt, 1.01 * dt * excess)});
+  }
+
+  double work_per_tick(const Scene& scene) const override {
+    return work_per_step(scene) * (tick_length(scene) / scene["world"]["dt"].number() + 1);
+  }
+
+  bool same_motion(const Scene& first, const Scene& second) const override {
+    return have_same_model(first, second) && first["record_duration"] == second["record_duration"];
+  }
+
+  bool may_pause(const Scene& scene) const override {
+    for (std::size_t i = 0; i < scene["particles"].size(); ++i) {
+      const Value events = scene["particles"][i]["events"];
+      for (std::size_t j = 0; j < events.size(); ++j) {
+        if (events[j]["actions"].size() > 0) return true;
+      }
+    }
+    return false;
+  }
+
+  // Here `look.trails` is the length of the paths, and there is no afterglow.
+  Look look(const Scene& scene) const override {
+    Look look = Look::of(scene);
+    look.trails = 0;
+    return look;
+  }
+
+  std::unique_ptr<Simulation> start(const Scene& scene, RenderContext& context, const std::stop_token&) const override {
+    return std::make_unique<Lab>(scene, context);
+  }
+};
+
+}  // namespace
+
+const SimulationFactory& mechanics_factory() {
+  static const MechanicsFactory kFactory;
+  return kFactory;
+}
+
+}  // namespace carom::mechanics

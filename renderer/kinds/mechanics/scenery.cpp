@@ -1,0 +1,127 @@
+// The ruled ground and the axes.
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "renderer/kinds/mechanics/ground.hpp"
+#include "renderer/kinds/mechanics/picture.hpp"
+
+namespace carom::mechanics {
+namespace {
+
+constexpr Color kAxisColors[] = {{1, 0.33F, 0.33F}, {0.3F, 0.85F, 0.4F}, {0.33F, 0.55F, 1}};
+constexpr std::string_view kAxisNames[] = {"x", "y", "z"};
+
+// Of the grid's lines and the axes' marks: 1, 2 or 5 times a power of ten.
+double spacing_of(const DrawContext& context) {
+  const double wanted = context.span / 6.5, decade = std::pow(10.0, std::floor(std::log10(wanted)));
+  return decade * (wanted <= decade ? 1 : wanted <= 2 * decade ? 2 : wanted <= 5 * decade ? 5 : 10);
+}
+
+Place on_axis(int axis, double at) {
+  Place place{};
+  place[axis] = at;
+  return place;
+}
+
+// An axis runs a little past the motion, and never so far that its marks would be countless.
+struct Extent {
+  double low, high;
+};
+
+Extent extent_of(const DrawContext& context, int axis) {
+  const Box& box = context.subject.framing.box;
+  const double reach = 4 * context.span;
+  return {std::max(std::min(box.low[axis], 0.0), std::min(context.target[axis], 0.0) - reach),
+          std::min(std::max(box.high[axis] + 0.12 * context.span, 0.35 * context.span),
+                   std::max(context.target[axis], 0.0) + reach)};
+}
+
+// A tick across an axis, which runs along `way` there, and its number if there is room.
+void write_mark(DrawContext& context, int axis, double at, Point pixel, Point way) {
+  Point side = left_of(glm::normalize(way));
+  if (axis == 2 ? side.x > 0 : side.y < 0) side = -side;
+  context.canvas.line(std::array{pixel - side * (4 * context.scale), pixel + side * (4 * context.scale)},
+                      1.5 * context.scale, faded(kAxisColors[axis], 0.8));
+  const std::string text = fmt::format("{}{:g}", at < 0 ? "−" : "", std::abs(at));
+  const double em = 21 * context.scale;
+  const Point half{context.lettering.width(text, em) / 2, 0.36 * em};
+  const Point center = pixel + side * (8 * context.scale) + glm::clamp(1.6 * side, -1.0, 1.0) * half;
+  const Bounds bounds{center - half - 0.15 * em, center + half + 0.15 * em};
+  if (!context.is_clear(bounds)) return;
+  context.reserve(bounds);
+  context.lettering.write(context.canvas, text, center + Point{-half.x, half.y}, em,
+                          faded(context.legible(kAxisColors[axis]), 0.72));
+}
+
+}  // namespace
+
+void draw_grid(DrawContext& context) {
+  const double spacing = spacing_of(context), cells = context.subject.framing.view.distance / spacing;
+  const SpaceCamera camera = context.camera;
+  const double height = camera.eye.z - context.local({}).z;
+  const Point middle = glm::fract(Point{context.target} / spacing);
+  const double aspect =
+      1.0 * std::max(context.size.width, context.size.height) / std::min(context.size.width, context.size.height);
+  const double radius = (1.2 + aspect) * context.span / spacing;
+  const bool is_dark = context.ink.red > 0.5F;
+  const GroundRow style{.middle = middle,
+                        .per_radius_squared = static_cast<float>(1 / (radius * radius)),
+                        .half_width = static_cast<float>(0.6 * context.scale),
+                        .floor_alpha = is_dark ? 0.009F : 0.07F,
+                        .line_alpha = is_dark ? 0.075F : 0.35F,
+                        .paint = is_dark ? glm::vec3{0.45F, 0.6F, 1} : glm::vec3{0.05F, 0.07F, 0.12F}};
+  context.canvas.backdrop(Rect::of(context.size), [=](const BackdropSpan& span) {
+    const Place ray = camera.ray({span.x + 0.5, span.y + 0.5});
+    const double depth = -height / ray.z, cells_a_pixel = depth * cells / camera.focal_length;
+    if (!(depth > 0 && depth < 1e3)) return;
+    const Point place = Point{camera.eye + ray * depth} * cells, across = Point{camera.right} * cells_a_pixel;
+    if (glm::length(place) - glm::length(across) * span.count > radius) return;
+    const double dip = camera.down.z / ray.z;
+    GroundRow row = style;
+    row.place = middle + place;
+    row.across = across;
+    row.down = Point{camera.down - ray * dip} * cells_a_pixel;
+    row.down_across = -across * (dip / camera.focal_length);
+    rule(row, span);
+  });
+}
+
+void draw_axes(DrawContext& context) {
+  for (int axis = 0; axis < 3; ++axis) {
+    const auto [low, high] = extent_of(context, axis);
+    if (low < 0) context.line(std::array{on_axis(axis, low), Place{}}, 1.5, faded(kAxisColors[axis], 0.5));
+    context.arrow({}, on_axis(axis, high), 2, faded(kAxisColors[axis], 0.85));
+  }
+}
+
+void write_on_axes(DrawContext& context) {
+  constexpr double kMostMarks = 40, kLeastGap = 76;
+  const double spacing = spacing_of(context);
+  for (int axis = 0; axis < 3; ++axis) {
+    const auto [low, high] = extent_of(context, axis);
+    const Color color = context.legible(kAxisColors[axis]);
+    const auto way_at = [&](double at) -> std::optional<Point> {
+      const auto here = context.pixel_of(on_axis(axis, at)), next = context.pixel_of(on_axis(axis, at + spacing / 16));
+      if (!here || !next || glm::distance(*here, *next) < 0.3 * context.scale) return std::nullopt;
+      return (*next - *here) * 16.0;
+    };
+    if (const auto tip = context.pixel_of(on_axis(axis, high)), way = way_at(high); tip && way)
+      context.caption(kAxisNames[axis], *tip, glm::normalize(*way), 5 * context.scale, 32, color);
+
+    // Where perspective crowds the marks, only every second or fifth is numbered.
+    const double nearest = std::clamp(context.target[axis], low, high);
+    const double gap = glm::length(way_at(nearest).value_or(Point{})) / context.scale;
+    const double step = spacing * (gap > kLeastGap ? 1 : 2 * gap > kLeastGap ? 2 : 5);
+    const double first = std::max(std::ceil(low / step), std::round(nearest / step) - kMostMarks / 2);
+    for (int mark = 0; mark < kMostMarks; ++mark) {
+      const double at = (first + mark) * step;
+      if (at > high - 0.08 * context.span) break;
+      const auto pixel = context.pixel_of(on_axis(axis, at)), way = way_at(at);
+      if (at == 0 || !pixel || !way) continue;
+      write_mark(context, axis, at, *pixel, *way);
+    }
+  }
+}
+
+}  // namespace carom::mechanics

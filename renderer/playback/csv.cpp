@@ -1,0 +1,89 @@
+#include "renderer/playback/csv.hpp"
+
+#include <fmt/compile.h>
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+#include <iterator>
+#include <string>
+
+namespace carom {
+namespace {
+
+constexpr std::string_view kParticlesHeader = "t,id,x,y,z,vx,vy,vz,radius,mass,color\n";
+constexpr std::string_view kStatsHeader = "t,count,kinetic,potential,px,py,pz,collisions\n";
+constexpr std::string_view kEventsHeader = "t,id,event,x,y,z,vx,vy,vz\n";
+
+// 3 × 0.1 is 0.30000000000000004, and people mean 0.3.
+double tidied(double time) { return std::stod(fmt::format("{:.15g}", time)); }
+
+void write_particles(Playback& playback, double time, const TextSink& sink, const std::stop_token& stop) {
+  fmt::memory_buffer text;
+  const std::string time_text = fmt::to_string(time);
+  playback.read_particles(
+      [&](std::span<const ParticleReading> batch) {
+        text.clear();
+        for (const auto& [id, p, v, radius, mass, color] : batch) {
+          fmt::format_to(fmt::appender(text), FMT_COMPILE("{},{},{},{},{},{},{},{},{},{},{}\n"), time_text, id, p[0],
+                         p[1], p[2], v[0], v[1], v[2], radius, mass, to_css(color));
+        }
+        sink({text.data(), text.size()});
+      },
+      stop);
+}
+
+void write_stats(Playback& playback, double time, const TextSink& sink, const std::stop_token& stop) {
+  const auto [count, kinetic, potential, p, collisions, speeds] = playback.totals(stop);
+  sink(fmt::format("{},{},{},{},{},{},{},{}\n", time, count, kinetic, potential, p[0], p[1], p[2], collisions));
+}
+
+// A spreadsheet would run text that starts like a formula, unless an apostrophe leads it.
+std::string text_field(std::string_view text) {
+  std::string field = text.find_first_of("=+-@\t\r") == 0 ? "'" : "";
+  for (const char c : text) field.append(c == '"' ? 2 : 1, c);
+  return field.find_first_of(",\"\r\n") == std::string::npos ? field : '"' + field + '"';
+}
+
+std::string event_row(const Event& event) {
+  return fmt::format("{},{},{},{},{}\n", event.time, event.id, text_field(event.name), fmt::join(event.position, ","),
+                     fmt::join(event.velocity, ","));
+}
+
+}  // namespace
+
+std::int64_t CsvRequest::samples() const {
+  if (!every || time == 0) return 1;
+  // The last sample is at `time` itself. The margin keeps a multiple that rounding puts just before it from doubling
+  // it.
+  const double intervals = std::ceil(time / *every * (1 - 1e-12));
+  return static_cast<std::int64_t>(std::min(intervals, 1e18)) + 1;
+}
+
+void write_csv(Playback& playback, const CsvRequest& request, const TextSink& sink, const std::stop_token& stop,
+               const std::function<void(std::int64_t)>& on_sample) {
+  playback.seek_simulated(request.time);  // A time out of reach is refused before anything is written.
+  const std::int64_t samples = request.samples();
+  if (request.output == CsvOutput::events) {
+    sink(kEventsHeader);
+    playback.read_events([&](const Event& event) { sink(event_row(event)); }, stop);
+    if (on_sample) on_sample(samples);
+    return;
+  }
+  const bool particles = request.output == CsvOutput::particles;
+  sink(particles ? kParticlesHeader : kStatsHeader);
+  for (std::int64_t sample = 0; sample < samples; ++sample) {
+    const double time = sample + 1 == samples ? request.time : tidied(static_cast<double>(sample) * *request.every);
+    playback.seek_simulated(time);
+    (particles ? write_particles : write_stats)(playback, time, sink, stop);
+    if (on_sample) on_sample(sample + 1);
+  }
+}
+
+void write_state_csv(Playback& playback, const TextSink& sink, const std::stop_token& stop) {
+  const double time = tidied(playback.simulated_time(stop));
+  sink(kParticlesHeader);
+  write_particles(playback, time, sink, stop);
+}
+
+}  // namespace carom

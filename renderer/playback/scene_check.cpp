@@ -1,0 +1,45 @@
+#include "renderer/playback/scene_check.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "protocol/base/error.hpp"
+#include "protocol/timeline/timeline.hpp"
+#include "renderer/engine/gl/device_pool.hpp"
+#include "renderer/film/film.hpp"
+#include "renderer/kinds/kinds.hpp"
+
+namespace carom {
+
+std::size_t check_scene(const Engine& engine, const Scene& scene, Size size) {
+  // Memory is checked first, because checking a start may take some.
+  const std::size_t bytes = check_live_keys(engine, scene, size);
+  factory_of(scene).check_start(scene);
+  return bytes;
+}
+
+std::size_t check_live_keys(const Engine& engine, const Scene& scene, Size size) {
+  const SimulationFactory& factory = factory_of(scene);
+  const std::vector<gl::Device>& devices = engine.device_pool().devices();
+  bool trails = false;
+  for (const Scene& extreme : extremes_of(scene)) {
+    factory.check_live(extreme);
+    trails = trails || factory.look(extreme).trails > 0;
+  }
+  for (const gl::Device& device : devices) {
+    if (std::max(size.width, size.height) + 2 * SplatKernel::widest_margin(size) <= device.limits().texture_side)
+      continue;
+    throw Error(Fault{"", fmt::format("a frame of {}x{} is too large for {}: use a smaller one, or --engine cpu",
+                                      size.width, size.height, device.name())});
+  }
+  const std::size_t film = film_bytes(size, trails, !devices.empty());
+  if (film >= engine.memory_budget()) {
+    throw Error(
+        Fault{"", fmt::format("a frame of {}x{} needs {} MiB, and the memory budget is {} MiB: use a smaller one",
+                              size.width, size.height, film >> 20, engine.memory_budget() >> 20)});
+  }
+  return film + factory.memory(scene, engine.memory_budget() - film);
+}
+
+}  // namespace carom

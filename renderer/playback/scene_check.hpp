@@ -1,0 +1,19 @@
+// Whether an engine can play a scene, found without playing it.
+#pragma once
+
+#include <cstddef>
+
+#include "protocol/scene/scene.hpp"
+#include "renderer/engine/engine.hpp"
+#include "renderer/engine/frame.hpp"
+
+namespace carom {
+
+// Throws `invalid` if the scene is too large, too fast, or has no room for its layout. It is quick, and returns the
+// bytes that a playback of that frame size would hold.
+std::size_t check_scene(const Engine& engine, const Scene& scene, Size size = {});
+
+// The part of check_scene() that a change of live keys can affect. It is cheaper still.
+std::size_t check_live_keys(const Engine& engine, const Scene& scene, Size size = {});
+
+}  // namespace carom

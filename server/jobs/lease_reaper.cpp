@@ -1,0 +1,50 @@
+#include "server/jobs/lease_reaper.hpp"
+
+#include <fmt/core.h>
+
+#include "server/storage/retry.hpp"
+
+namespace carom {
+
+LeaseReaper::LeaseReaper(JobQueue& queue) : queue_(queue) {
+  if (queue_.is_shared) {
+    thread_ = std::jthread([this](const std::stop_token& stop) { watch(stop); });
+    return;
+  }
+  queue_.store.recover_deliveries();
+  queue_.leases.expire_all();
+  take_back(queue_.leases.expired());
+}
+
+// While the database was away nobody could renew a lease, so afterwards all get a lease's time before they are judged.
+void LeaseReaper::watch(const std::stop_token& stop) {
+  const Duration lease = queue_.cadence.lease;
+  Instant answered = std::chrono::steady_clock::now(), judges_from = answered;
+  while (rest(lease / 5, stop), !stop.stop_requested()) {
+    try_once([&] {
+      const std::vector<Lease> expired = queue_.leases.expired();
+      const Instant now = std::chrono::steady_clock::now();
+      if (now - std::exchange(answered, now) > lease * 3 / 5) judges_from = now + lease;
+      if (now < judges_from) return;
+      take_back(expired);
+      queue_.restart_stranded();
+      answered = std::chrono::steady_clock::now();
+    });
+  }
+}
+
+void LeaseReaper::take_back(const std::vector<Lease>& expired) {
+  for (const Lease& lease : expired) {
+    if (lease.tries >= kMostTries) {
+      queue_.conclude(lease, {.error = fmt::format("its worker died {} times at the same part of this job; it may need "
+                                                   "more memory than the machine has",
+                                                   kMostTries)});
+    } else if (queue_.leases.take_back(lease)) {
+      log_warning(fmt::format("job {} takes back its {}, whose worker is gone", lease.job_id, lease.name()));
+      queue_.openings.ring();
+      try_once([&] { queue_.tidy(lease.job_id); });
+    }
+  }
+}
+
+}  // namespace carom

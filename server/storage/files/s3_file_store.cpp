@@ -1,0 +1,224 @@
+// Files are made in a scratch folder and sent when they are whole.
+#include <fmt/core.h>
+
+#include <cstdlib>
+
+#include "protocol/base/error.hpp"
+#include "renderer/output/output_file.hpp"
+#include "server/runtime/crypto.hpp"
+#include "server/runtime/log.hpp"
+#include "server/storage/files/file_store.hpp"
+#include "server/storage/files/s3_client.hpp"
+#include "server/storage/files/s3_xml.hpp"
+#include "server/storage/files/scratch_folder.hpp"
+
+namespace carom {
+namespace {
+
+using Query = std::map<std::string, std::string>;
+
+class Object final : public File {
+ public:
+  Object(const s3::Client& client, std::string key, HttpReply head, std::stop_token stop)
+      : client_(client),
+        key_(std::move(key)),
+        etag_(head.headers["etag"]),
+        size_(std::strtoull(head.headers["content-length"].c_str(), nullptr, 10)),
+        stop_(std::move(stop)) {}
+
+  std::uint64_t size() const override { return size_; }
+  void read(std::uint64_t offset, std::uint64_t length, const Sink& sink) const override {
+    client_.download(key_, etag_, offset, length, sink, stop_);
+  }
+
+ private:
+  const s3::Client& client_;
+  std::string key_, etag_;
+  std::uint64_t size_;
+  std::stop_token stop_;
+};
+
+class S3FileStore final : public FileStore {
+ public:
+  S3FileStore(const std::string& url, const std::filesystem::path& scratch)
+      : client_(s3::locate(url, std::getenv)), scratch_(scratch) {}
+
+  std::uint64_t write(const std::string& key, const Maker& make, const std::stop_token& stop) override {
+    const LocalCopy path = scratch_.new_file();
+    make(*path);
+    const DiskFile file(*path);
+    if (file.size() > kPartBytes) {
+      upload_in_parts(key, file, stop);
+    } else {
+      client_.call({.method = "PUT", .key = key, .body = file.contents(), .is_patient = true}, stop);
+    }
+    return file.size();
+  }
+
+  LocalCopy fetch(const std::string& key, const std::stop_token& stop) override {
+    const std::shared_ptr<const File> object = find(key, true, stop);
+    if (!object) return nullptr;
+    LocalCopy path = scratch_.new_file();
+    OutputFile out(*path);
+    try {
+      object->read(0, object->size(), [&](std::string_view piece) { out.write(piece); });
+    } catch (const Error& error) {
+      if (error.code() == ErrorCode::not_found) return nullptr;
+      throw;
+    }
+    out.commit();
+    return path;
+  }
+
+  std::shared_ptr<const File> open(const std::string& key) override { return find(key, false, {}); }
+
+  std::vector<std::string> list(const std::string& prefix) override {
+    const std::string stem = client_.location.prefix + prefix + '/';
+    std::vector<std::string> names;
+    list_pages({{"prefix", stem}, {"delimiter", "/"}}, [&](std::string_view page) {
+      for (const char* element : {"Key", "Prefix"}) {
+        for (const std::string& key : s3::xml_texts(page, element)) {
+          if (key.size() > stem.size())
+            names.push_back(key.substr(stem.size(), key.find('/', stem.size()) - stem.size()));
+        }
+      }
+    });
+    return names;
+  }
+
+  std::vector<std::string> keys(const std::string& prefix) override {
+    const std::string stem = client_.location.prefix + prefix;
+    std::vector<std::string> found;
+    list_pages({{"prefix", stem}}, [&](std::string_view page) {
+      for (const std::string& key : s3::xml_texts(page, "Key")) {
+        const bool is_within = key == stem || key.starts_with(stem + '/');
+        if (is_within && !key.ends_with('/')) found.push_back(key.substr(client_.location.prefix.size()));
+      }
+    });
+    return found;
+  }
+
+  void remove(const std::string& prefix) override {
+    constexpr std::size_t kBatch = 1000;
+    const std::vector<std::string> doomed = keys(prefix);
+    for (std::size_t first = 0; first < doomed.size(); first += kBatch) {
+      std::string body = "<Delete><Quiet>true</Quiet>";
+      for (std::size_t i = first; i < std::min(first + kBatch, doomed.size()); ++i) {
+        body += fmt::format("<Object><Key>{}</Key></Object>", s3::xml_escaped(client_.location.prefix + doomed[i]));
+      }
+      body += "</Delete>";
+      client_.call({.method = "POST",
+                    .query = {{"delete", ""}},
+                    .headers = {"Content-MD5: " + to_base64(md5(body))},
+                    .body = body,
+                    .is_patient = true});
+    }
+    try_to_tidy([&] { abort_uploads_under(prefix); });
+  }
+
+  // A read costs a tenth of a listing, and unlike HEAD it says what is wrong.
+  void check(const std::stop_token& stop) override {
+    scratch_.check();
+    client_.call({.key = "nothing", .may_be_missing = true}, stop);
+  }
+
+  std::string name() const override { return client_.location.name; }
+
+ private:
+  static constexpr std::uint64_t kPartBytes = 8 << 20, kMostParts = 10'000;
+
+  std::shared_ptr<const File> find(const std::string& key, bool is_patient, const std::stop_token& stop) {
+    HttpReply head =
+        client_.call({.method = "HEAD", .key = key, .may_be_missing = true, .is_patient = is_patient}, stop);
+    return head.ok() ? std::make_shared<const Object>(client_, key, std::move(head), stop) : nullptr;
+  }
+
+  void list_pages(Query query, const std::function<void(std::string_view)>& read) {
+    query["list-type"] = "2";
+    do {
+      const std::string page = client_.call({.query = query}).body;
+      // Any other server's 200 would pass for an empty bucket.
+      if (page.find("<ListBucketResult") == page.npos) {
+        throw Error(ErrorCode::unavailable, fmt::format("cannot use {}: its answer is not S3's", name()));
+      }
+      read(page);
+      const bool has_more = s3::xml_text(page, "IsTruncated") == "true";
+      query["continuation-token"] = has_more ? s3::xml_text(page, "NextContinuationToken") : "";
+    } while (!query["continuation-token"].empty());
+  }
+
+  void upload_in_parts(const std::string& key, const File& file, const std::stop_token& stop) {
+    const HttpReply begun =
+        client_.call({.method = "POST", .key = key, .query = {{"uploads", ""}}, .is_patient = true}, stop);
+    const std::string upload = s3::xml_text(begun.body, "UploadId");
+    try {
+      const HttpReply joined =
+          client_.call({.method = "POST",
+                        .key = key,
+                        .query = {{"uploadId", upload}},
+                        .body = fmt::format("<CompleteMultipartUpload>{}</CompleteMultipartUpload>",
+                                            send_parts(key, upload, file, stop)),
+                        .may_be_missing = true,
+                        .is_patient = true},
+                       stop);
+      if (joined.body.find("<CompleteMultipartUploadResult") != std::string::npos) return;
+      // If only the answer to an earlier try was lost, the upload is gone and the object is there.
+      if (const auto object = find(key, true, stop); !object || object->size() != file.size()) {
+        throw Error(ErrorCode::unavailable, fmt::format("cannot use {}: it has lost the upload of {}", name(), key));
+      }
+    } catch (...) {
+      try_to_tidy([&] { abort_upload(key, upload); });
+      throw;
+    }
+  }
+
+  // Returns their list, as XML.
+  std::string send_parts(const std::string& key, const std::string& upload, const File& file,
+                         const std::stop_token& stop) {
+    const std::uint64_t size = file.size(), step = std::max(kPartBytes, size / kMostParts + 1);
+    std::string parts;
+    for (std::uint64_t offset = 0, number = 1; offset < size; offset += step, ++number) {
+      s3::Request part{.method = "PUT",
+                       .key = key,
+                       .query = {{"partNumber", std::to_string(number)}, {"uploadId", upload}},
+                       .is_patient = true};
+      file.read(offset, std::min(step, size - offset), [&](std::string_view piece) { part.body += piece; });
+      parts += fmt::format("<Part><PartNumber>{}</PartNumber><ETag>{}</ETag></Part>", number,
+                           s3::xml_escaped(client_.call(part, stop).headers["etag"]));
+    }
+    return parts;
+  }
+
+  // Those of a process that was killed. They are in no listing of objects, and are charged for.
+  void abort_uploads_under(const std::string& prefix) {
+    const std::string& root = client_.location.prefix;
+    const HttpReply reply = client_.call({.query = {{"prefix", root + prefix + '/'}, {"uploads", ""}}});
+    for (const std::string& upload : s3::xml_texts(reply.body, "Upload")) {
+      const std::string key = s3::xml_text(upload, "Key");
+      if (key.starts_with(root + prefix + '/')) abort_upload(key.substr(root.size()), s3::xml_text(upload, "UploadId"));
+    }
+  }
+
+  static void try_to_tidy(const std::function<void()>& step) {
+    try {
+      step();
+    } catch (const Error& error) {
+      log_warning(fmt::format("parts of an upload may be left behind: {}", error.what()));
+    }
+  }
+
+  void abort_upload(const std::string& key, const std::string& upload) {
+    client_.call({.method = "DELETE", .key = key, .query = {{"uploadId", upload}}, .may_be_missing = true});
+  }
+
+  const s3::Client client_;
+  ScratchFolder scratch_;
+};
+
+}  // namespace
+
+std::unique_ptr<FileStore> make_s3_file_store(const std::string& url, const std::filesystem::path& scratch) {
+  return std::make_unique<S3FileStore>(url, scratch);
+}
+
+}  // namespace carom

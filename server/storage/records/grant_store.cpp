@@ -1,0 +1,111 @@
+#include "server/storage/records/grant_store.hpp"
+
+#include <fmt/core.h>
+
+#include "protocol/base/error.hpp"
+#include "server/storage/sql/database.hpp"
+
+namespace carom {
+namespace {
+
+Grant read_grant(Database::Row& row) {
+  Grant grant{.id = row.text().value(),
+              .hash = row.text().value(),
+              .role = status_named<Role>(kRoles, row.text().value()),
+              .owner = row.text().value(),
+              .quota = {row.integer(), row.integer(), row.integer(), row.integer()},
+              .created_at = row.time().value(),
+              .expires_at = row.time()};
+  if (const std::optional<std::string> kind = row.text()) {
+    grant.link = {status_named<LinkKind>(kLinkKinds, *kind), row.text().value(), row.text(), row.integer()};
+  }
+  return grant;
+}
+
+class SqlGrantStore final : public GrantStore {
+ public:
+  explicit SqlGrantStore(Database& database) : db_(database) {}
+
+  void add(const Grant& grant) override {
+    db_.write([&] {
+      take_turn();
+      db_.run("DELETE FROM grants WHERE link_kind IS NOT NULL AND expires_at <= now_ms()");
+      if (has(grant.id)) {
+        throw Error(ErrorCode::conflict, fmt::format("a token is called {} already; revoke it first", grant.id));
+      }
+      if (grant.link) check_link(grant);
+      const Allowance& quota = grant.quota;
+      db_.run(
+          "INSERT INTO grants (id, hash, role, owner, max_sessions, max_jobs, max_job_frames, max_disk_bytes, "
+          "created_at, expires_at) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+          {grant.id, grant.hash, name_of(grant.role), grant.owner, quota.sessions, quota.jobs, quota.job_frames,
+           quota.disk_bytes, grant.created_at, grant.expires_at});
+      if (const auto& link = grant.link) {
+        db_.run("UPDATE grants SET link_kind = ?, link_subject = ?, link_maker = ?, link_visitors = ? WHERE id = ?",
+                {name_of(link->kind), link->subject, link->maker, link->visitors, grant.id});
+      }
+    });
+  }
+
+  std::vector<Grant> all() override {
+    std::vector<Grant> grants;
+    db_.run(
+        "SELECT id, hash, role, owner, max_sessions, max_jobs, max_job_frames, max_disk_bytes, created_at, expires_at, "
+        "link_kind, link_subject, link_maker, link_visitors FROM grants ORDER BY number",
+        {}, [&](Database::Row& row) { grants.push_back(read_grant(row)); });
+    return grants;
+  }
+
+  // Numbers only rise, so with the same highest one no row has come, and with the same count too none has gone.
+  Revision revision() override {
+    Revision revision;
+    db_.run("SELECT max(number), count(*) FROM grants", {},
+            [&](Database::Row& row) { revision = {row.integer().value_or(0), row.integer().value()}; });
+    return revision;
+  }
+
+  bool remove_token(const std::string& name) override {
+    return remove("DELETE FROM grants WHERE (id = ?1 AND link_kind IS NULL) OR link_maker = ?1 RETURNING id", {name});
+  }
+
+  void remove_link(const std::string& id) override {
+    remove("DELETE FROM grants WHERE id = ? AND link_kind IS NOT NULL", {id});
+  }
+
+  void remove_links_to_scene(const std::string& owner, const std::string& name) override {
+    remove("DELETE FROM grants WHERE link_kind = 'visit' AND owner = ? AND link_subject = ?", {owner, name});
+  }
+
+ private:
+  // So numbers are committed in order, and no link is made by a token that is being revoked.
+  void take_turn() { db_.lock("grants"); }
+
+  bool has(const std::string& id) { return db_.run("SELECT 1 FROM grants WHERE id = ?", {id}) > 0; }
+
+  void check_link(const Grant& grant) {
+    if (grant.link->maker && !has(*grant.link->maker)) {
+      throw Error(ErrorCode::unauthorized, "the token has been revoked");
+    }
+    if (db_.integer("SELECT count(*) FROM grants WHERE link_kind IS NOT NULL AND owner = ?", {grant.owner}) >=
+        kMostLinks) {
+      throw Error(ErrorCode::too_many, fmt::format("an owner has at most {} links; revoke one", kMostLinks));
+    }
+  }
+
+  bool remove(std::string_view sql, const Database::Arguments& arguments) {
+    bool gave_rows = false;
+    db_.write_even_if_full([&] {
+      take_turn();
+      gave_rows = db_.run(sql, arguments) > 0;
+    });
+    return gave_rows;
+  }
+
+  Database& db_;
+};
+
+}  // namespace
+
+std::unique_ptr<GrantStore> make_grant_store(Database& database) { return std::make_unique<SqlGrantStore>(database); }
+
+}  // namespace carom

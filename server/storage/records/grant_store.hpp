@@ -1,0 +1,66 @@
+// Named tokens and share links. It makes the same promises as the job store, and never sees a secret.
+#pragma once
+
+#include <memory>
+
+#include "server/storage/records/records.hpp"
+
+namespace carom {
+
+class Database;
+
+// Limits on all that an owner has. One that is not set leaves only the server's.
+struct Allowance {
+  std::optional<std::int64_t> sessions, jobs, job_frames, disk_bytes;
+
+  bool operator==(const Allowance&) const = default;
+};
+
+struct Link {
+  LinkKind kind = LinkKind::watch;
+  std::string subject;                   // A session's id, or the name of one of the owner's scenes.
+  std::optional<std::string> maker;      // The token that made it, if that is a stored one.
+  std::optional<std::int64_t> visitors;  // The most sessions that a scene's link runs at once.
+
+  bool operator==(const Link&) const = default;
+};
+
+// What a secret lets its holder do. It never changes.
+struct Grant {
+  std::string id;    // A token's name.
+  std::string hash;  // Of the secret. Empty for `--token`, which is not stored.
+  Role role = Role::viewer;
+  std::string owner;
+  Allowance quota;
+  Timestamp created_at;
+  std::optional<Timestamp> expires_at;
+  std::optional<Link> link;
+
+  bool has_expired() const { return expires_at && *expires_at <= present_time(); }
+  bool operator==(const Grant&) const = default;
+};
+
+class GrantStore {
+ public:
+  static constexpr std::int64_t kMostLinks = 1000;  // Of one owner.
+
+  // Differs after any change.
+  using Revision = std::pair<std::int64_t, std::int64_t>;
+
+  virtual ~GrantStore() = default;
+
+  // Throws `conflict` if the id is taken, `unauthorized` if a link's maker is gone, and `too_many` past kMostLinks.
+  // Expired links go, whereas an expired token stays until it is revoked.
+  virtual void add(const Grant& grant) = 0;
+  virtual std::vector<Grant> all() = 0;  // Oldest first.
+  virtual Revision revision() = 0;
+
+  // With the links that it made. False if there is no such token.
+  virtual bool remove_token(const std::string& name) = 0;
+  virtual void remove_link(const std::string& id) = 0;
+  virtual void remove_links_to_scene(const std::string& owner, const std::string& name) = 0;
+};
+
+std::unique_ptr<GrantStore> make_grant_store(Database& database);
+
+}  // namespace carom
