@@ -15,7 +15,7 @@ import {
 import { type Harmony, randomCosine, randomCurve, randomStops } from "../../web-client/src/model/palettes.ts";
 import {
   addVertex,
-  enclose,
+  convexHull,
   isConvex,
   longestEdge,
   moveVertex,
@@ -140,9 +140,9 @@ describe("polygons", () => {
         (_, i): Point => [x + ((toX - x) * i) / 50 + random() / 200, y + ((toY - y) * i) / 50 + random() / 200],
       );
     });
-    assertNear((enclose(stroke, 0.08) ?? []).flat(), square.flat(), 0.03);
+    assertNear((convexHull(stroke, 0.08) ?? []).flat(), square.flat(), 0.03);
     assert.equal(
-      enclose(
+      convexHull(
         [
           [0, 0],
           [1, 1],
@@ -152,7 +152,7 @@ describe("polygons", () => {
       ),
       undefined,
     );
-    assert.equal(enclose(regular(500), 0)?.length, 64);
+    assert.equal(convexHull(regular(500), 0)?.length, 64);
   });
 });
 

@@ -1,7 +1,7 @@
 // The 3D view, the gravity dial, the plots' memory, and what a timeline has taken over.
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { dialled } from "../../web-client/src/model/dial.ts";
+import { dialVector } from "../../web-client/src/model/dial.ts";
 import {
   crossBox,
   pointUnder,
@@ -11,7 +11,7 @@ import {
   targetAfterMove,
 } from "../../web-client/src/model/space.ts";
 import { type Entry, isPerformedAt, takeoverTime } from "../../web-client/src/model/timeline.ts";
-import { remember } from "../../web-client/src/model/totals.ts";
+import { withTotals } from "../../web-client/src/model/totals.ts";
 import type { Totals } from "../../web-client/src/net/types.ts";
 
 function assertClose(actual: number[] | undefined, expected: number[]): void {
@@ -44,15 +44,15 @@ test("a pinch keeps what it holds under the fingers", () => {
 });
 
 test("the dial snaps to nothing, to the usual length and to straight directions, and ends at its rim", () => {
-  assert.deepEqual(dialled([1, -1], 20, 9.81), [0, 0]);
-  assert.deepEqual(dialled([0.4, -10.5], 20, 9.81), [0, -9.81]);
-  assert.deepEqual(dialled([3, 4], 20, 9.81), [3, 4]);
-  assert.deepEqual(dialled([-30, 40], 20, 9.81), [-12, 16]);
+  assert.deepEqual(dialVector([1, -1], 20, 9.81), [0, 0]);
+  assert.deepEqual(dialVector([0.4, -10.5], 20, 9.81), [0, -9.81]);
+  assert.deepEqual(dialVector([3, 4], 20, 9.81), [3, 4]);
+  assert.deepEqual(dialVector([-30, 40], 20, 9.81), [-12, 16]);
 });
 
 test("plots forget what is old, and what a seek has taken back", () => {
   const after = (...times: number[]) =>
-    times.reduce<Totals[]>((history, time) => remember(history, { time } as Totals), []).map(({ time }) => time);
+    times.reduce<Totals[]>((history, time) => withTotals(history, { time } as Totals), []).map(({ time }) => time);
   assert.deepEqual(after(0, 1, 2, 2), [0, 1, 2]);
   assert.deepEqual(after(0, 1, 2, 3, 1.5), [0, 1, 1.5]);
   assert.deepEqual(after(0, 10, 20), [10, 20]);

@@ -106,13 +106,13 @@ function Plot({ gradient, channel }: { gradient: Gradient; channel: Channel }) {
   );
 }
 
-/** One channel of one of the cosine's a, b, c and d. */
+/** Edits one colour channel of the cosine's coefficient a, b, c or d. */
 function Coefficient({ index, ...props }: FieldProps & { index: number }) {
   const { value, set, row } = useField<Triple>(props);
   const change = (part = 0) => set(triple((i) => (i === index ? part : value[i])));
-  const preset = (props.parameter.default as Triple)[index];
+  const defaultPart = (props.parameter.default as Triple)[index];
   return (
-    <Row {...row} onReset={value[index] === preset ? undefined : () => change(preset)}>
+    <Row {...row} onReset={value[index] === defaultPart ? undefined : () => change(defaultPart)}>
       <NumberControl value={value[index]} range={props.parameter["x-slider"]} onChange={change} />
     </Row>
   );

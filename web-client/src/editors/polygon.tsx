@@ -4,7 +4,7 @@ import { type FieldProps, useField } from "../inspector/binding";
 import { splice } from "../model/json";
 import {
   addVertex,
-  enclose,
+  convexHull,
   longestEdge,
   maxVertices,
   midpoint,
@@ -190,7 +190,7 @@ function Sketch({ view, onDrawn }: { view: View; onDrawn(shape: Point[] | undefi
     };
     drag(event, area, extend, (completed) => {
       setStroke([]);
-      if (completed) onDrawn(enclose(points, Math.min(view.width, view.height) / 16));
+      if (completed) onDrawn(convexHull(points, Math.min(view.width, view.height) / 16));
     });
   };
   return (

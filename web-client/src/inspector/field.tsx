@@ -1,7 +1,6 @@
 // The controls for any part of a scene, chosen by its schema. A kind's own editors take the place of these.
 import type { ComponentType } from "preact";
 import { useState } from "preact/hooks";
-import { kindOf } from "../kinds/registry";
 import { type Json, type JsonObject, splice } from "../model/json";
 import { humanize, shownMembers, sliderRange, startingValue } from "../model/schema";
 import { useSession } from "../studio/context";
@@ -10,10 +9,11 @@ import { Card } from "../ui/card";
 import { ColorInput, NumberControl, NumberInput, Segments, Select, Switch, TextInput } from "../ui/inputs";
 import { ErrorText, Row, useRow } from "../ui/row";
 import { type FieldProps, useField } from "./binding";
+import { useKind } from "./kind";
 
 export function Field(props: FieldProps) {
   const place = props.path.map((key) => (typeof key === "number" ? "*" : key)).join(".");
-  const Editor = kindOf(useSession().kind.value).editors[place] ?? fields[props.parameter["x-type"] ?? ""] ?? JsonField;
+  const Editor = useKind().editors?.[place] ?? fields[props.parameter["x-type"] ?? ""] ?? JsonField;
   return <Editor {...props} />;
 }
 
@@ -66,7 +66,7 @@ function ChoiceField(props: FieldProps) {
   );
 }
 
-/** One or more of the choices. */
+/** A value that is one choice, or a list of several. */
 function MixField(props: FieldProps) {
   const { value, set, row } = useField<string | string[]>(props);
   const chosen = [value].flat();

@@ -1,4 +1,3 @@
-import { kindOf } from "../kinds/registry";
 import { getAt, type Json } from "../model/json";
 import { formatNumber } from "../model/numbers";
 import { humanize, type Parameter, shownMembers } from "../model/schema";
@@ -6,6 +5,7 @@ import { preference } from "../state/storage";
 import { useSession } from "../studio/context";
 import { Card } from "../ui/card";
 import { Field, Members } from "./field";
+import { useKind } from "./kind";
 
 /** Keys that are fixed, or that the Timeline tab edits. */
 const elsewhere = ["version", "kind", "timeline", "record_duration"];
@@ -20,7 +20,7 @@ export function openSection(key: string, open = true): void {
 export function Inspector() {
   const session = useSession();
   const [schema, scene] = [session.schema.value, session.scene.value];
-  const { editors, summaries } = kindOf(session.kind.value);
+  const { editors, summaries } = useKind();
   const members = shownMembers(schema, scene).filter(([key]) => !elsewhere.includes(key));
   const sections = members.filter(([, member]) => member.properties || member["x-type"] === "list");
   const loose = members.filter((member) => !sections.includes(member)).map(([key]) => key);
@@ -33,7 +33,7 @@ export function Inspector() {
     <>
       {sections.map(([key, parameter], i) => {
         const Summary = summaries?.[key];
-        const Body = parameter.properties && !editors[key] ? Members : Field;
+        const Body = parameter.properties && !editors?.[key] ? Members : Field;
         const props = { path: [key], parameter };
         return (
           <Card

@@ -1,8 +1,8 @@
 import { GradientEditor, GradientSwatch } from "../editors/gradient";
 import { PolygonEditor } from "../editors/polygon";
 import { tileChoice } from "../editors/tiles";
+import type { Kind } from "../inspector/kind";
 import type { Point } from "../model/view";
-import type { Kind } from "./registry";
 
 const { sin, cos, abs, sign, PI } = Math;
 

@@ -32,7 +32,7 @@ export function toOklab(rgb: Triple): Triple {
   ];
 }
 
-/** Parts fall outside 0 to 1 for a colour that sRGB cannot show. */
+/** The channels fall outside 0 to 1 for a colour that sRGB cannot show. */
 export function fromOklab([lightness, a, b]: Triple): Triple {
   const l = (lightness + 0.3963377774 * a + 0.2158037573 * b) ** 3;
   const m = (lightness - 0.1055613458 * a - 0.0638541728 * b) ** 3;

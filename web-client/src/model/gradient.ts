@@ -12,7 +12,7 @@ export type Curve = Point[];
 
 export const channels = ["red", "green", "blue"] as const;
 
-/** The stops are in order, with colours in hex. */
+/** The colour at `t`. The stops must be in order, with colours in hex. */
 export function sampleStops(stops: Stop[], t: number): Triple {
   const left = stops.findLast((stop) => stop.at <= t) ?? stops[0];
   const right = stops.find((stop) => stop.at > t) ?? left;
@@ -63,7 +63,7 @@ export function sampleCurve(curve: Curve, x: number): number {
 }
 
 /** Rounds the points, and holds each within the square and each handle within its segment. */
-function tidy(curve: Curve): Curve {
+function constrain(curve: Curve): Curve {
   return curve.map(([x, y], i) => {
     const start = i - (i % 3);
     const [low, high] = isAnchor(i) ? [0, 1] : [curve[start]?.[0] ?? 0, curve[start + 3]?.[0] ?? 1];
@@ -73,17 +73,17 @@ function tidy(curve: Curve): Curve {
 
 /** An anchor takes its handles along and stays between its neighbours. The two at the ends move only up and down. */
 export function moveCurvePoint(curve: Curve, index: number, to: Point): Curve {
-  if (!isAnchor(index)) return tidy(splice(curve, index, 1, to));
+  if (!isAnchor(index)) return constrain(splice(curve, index, 1, to));
   const [from, before, after] = [curve[index] as Point, curve[index - 3], curve[index + 3]];
   const dx = before && after ? clamp(to[0], before[0], after[0]) - from[0] : 0;
   const dy = clamp(to[1], 0, 1) - from[1];
-  return tidy(curve.map(([x, y], i) => (Math.abs(i - index) <= 1 ? [x + dx, y + dy] : [x, y])));
+  return constrain(curve.map(([x, y], i) => (Math.abs(i - index) <= 1 ? [x + dx, y + dy] : [x, y])));
 }
 
 /** Adds an anchor at x without changing the curve's shape. */
 export function addAnchor(curve: Curve, x: number): { curve: Curve; index: number } {
   const { start, points } = cut(curve, x);
-  return { curve: tidy(splice(curve, start, 4, ...points)), index: start + 3 };
+  return { curve: constrain(splice(curve, start, 4, ...points)), index: start + 3 };
 }
 
 export function canRemoveAnchor(curve: Curve, index: number): boolean {

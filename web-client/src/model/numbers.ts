@@ -26,7 +26,7 @@ export function parseNumber(text: string): number | undefined {
   return Number.isFinite(value) ? value : undefined;
 }
 
-/** Short, with thin spaces between the thousands of a large count. parseNumber reads it back. */
+/** Writes a number briefly, with thin spaces between the thousands of a large count. parseNumber reads it back. */
 export function formatNumber(value: number): string {
   if (!Number.isInteger(value)) return String(Number(value.toPrecision(6)));
   return Math.abs(value) < 10000 ? String(value) : String(value).replace(/\B(?=(\d{3})+$)/g, "\u202f");
@@ -72,7 +72,7 @@ export function nudge(value: number, direction: number, range: SliderRange, inte
   return value;
 }
 
-/** Such as "just now", "5 minutes ago" or "in 7 days". */
+/** Writes a time relative to now, such as "just now", "5 minutes ago" or "in 7 days". */
 export function fromNow(time: number, now = Date.now()): string {
   const minutes = (time - now) / 60_000;
   if (Math.abs(minutes) < 1) return "just now";

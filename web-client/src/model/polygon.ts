@@ -18,7 +18,7 @@ function turn(a: Point, b: Point, c: Point): number {
 const cornerTurn = (polygon: Point[], i: number) =>
   turn(around(polygon, i - 1), around(polygon, i), around(polygon, i + 1));
 
-/** 1 for counter-clockwise, -1 for clockwise. */
+/** Returns 1 for a counter-clockwise polygon, and -1 for a clockwise one. */
 function winding(polygon: Point[]): number {
   return Math.sign(polygon.reduce((area, vertex, i) => area + turn([0, 0], vertex, around(polygon, i + 1)), 0));
 }
@@ -108,7 +108,7 @@ export function removeVertex(polygon: Point[], index: number): Point[] {
 }
 
 /** The convex hull of a freehand stroke, without corners whose triangle is smaller than `tolerance` squared. */
-export function enclose(stroke: Point[], tolerance: number): Point[] | undefined {
+export function convexHull(stroke: Point[], tolerance: number): Point[] | undefined {
   const sorted = stroke.map(snap).sort((a, b) => a[0] - b[0] || a[1] - b[1]);
   const chain = (points: Point[]) => {
     const kept: Point[] = [];

@@ -119,16 +119,17 @@ export function humanize(name: string): string {
 
 /** The facts that follow a parameter's help: its bounds, its default, and whether it restarts the run. */
 export function describeLimits(parameter: Parameter): string {
-  const { minimum, maximum, default: preset } = parameter;
+  const { minimum, maximum, default: defaultValue } = parameter;
   const show = (value: Json): string =>
     typeof value === "number" ? formatNumber(value) : Array.isArray(value) ? value.map(show).join(", ") : String(value);
   const hasTop = maximum !== undefined && maximum < 1e9;
-  const isSimple = preset !== undefined && preset !== "" && !isObject(preset) && parameter["x-type"] !== "list";
+  const isSimple =
+    defaultValue !== undefined && defaultValue !== "" && !isObject(defaultValue) && parameter["x-type"] !== "list";
   return [
     minimum !== undefined &&
       minimum > -1e9 &&
       (hasTop ? `${show(minimum)} to ${show(maximum)}` : `${show(minimum)} and up`),
-    isSimple && `default ${show(preset)}`,
+    isSimple && `default ${show(defaultValue)}`,
     parameter["x-applies"] === "restart" && "restarts the run",
   ]
     .filter(Boolean)

@@ -13,7 +13,7 @@ export type SpaceView = {
   aspect: number;
 };
 
-/** Its direction gains a depth of 1 for each unit along it, so `along(ray, d)` lies at depth d. */
+/** A ray's direction gains a depth of 1 for each unit along it, so `along(ray, d)` lies at depth d. */
 export interface Ray {
   origin: Vector;
   direction: Vector;
@@ -30,7 +30,7 @@ export function offset(a: Vector, b: Vector, share = 1): Vector {
 
 export const along = ({ origin, direction }: Ray, depth: number) => offset(origin, direction, depth);
 
-/** `span` is the frame's height at a depth of 1. */
+/** The camera's axes and position. `span` is the frame's height at a depth of 1. */
 function axes({ target, distance, yaw, pitch, fov }: SpaceView) {
   const [cy, sy] = [Math.cos(yaw * degree), Math.sin(yaw * degree)];
   const [cp, sp] = [Math.cos(pitch * degree), Math.sin(pitch * degree)];
@@ -40,7 +40,7 @@ function axes({ target, distance, yaw, pitch, fov }: SpaceView) {
   return { right, down, ahead, eye: offset(target, ahead, -distance), span: 2 * Math.tan((fov * degree) / 2) };
 }
 
-/** Where a point shows, and the share of the picture's height that a unit takes there. Not for one behind the eye. */
+/** Where a point shows, and the share of the picture's height that a unit takes there. A point behind the eye has none. */
 export function project(view: SpaceView, point: Vector): { place: Point; depth: number; scale: number } | undefined {
   const { right, down, ahead, eye, span } = axes(view);
   const seen = offset(point, eye, -1);

@@ -1,11 +1,11 @@
 // The totals of a run over its last stretch, as the columns of plots.
 import type { Totals } from "../net/types";
 
-const memorySeconds = 15;
+const historySeconds = 15;
 
-/** Adds the newest. What is at its time or later belonged to a run that has since been taken back. */
-export function remember(history: Totals[], next: Totals): Totals[] {
-  return [...history.filter(({ time }) => time < next.time && time >= next.time - memorySeconds), next];
+/** Appends a sample. Samples at its time or later are dropped, because a seek has undone them. */
+export function withTotals(history: Totals[], next: Totals): Totals[] {
+  return [...history.filter(({ time }) => time < next.time && time >= next.time - historySeconds), next];
 }
 
 export function columns(history: Totals[], read: ((totals: Totals) => number)[]): [number[], ...number[][]] {

@@ -98,7 +98,7 @@ export function Gallery() {
           </p>
         )}
         <div class="shelves">
-          <Shelf title="Unsaved work">
+          <TileGroup title="Unsaved work">
             {drafts.map((draft) => (
               <Tile
                 key={draft.ids[0]}
@@ -110,8 +110,8 @@ export function Gallery() {
                 <Button icon="trash" label={`Discard ${titleOf(draft)}`} onClick={() => discard(draft)} />
               </Tile>
             ))}
-          </Shelf>
-          <Shelf title="Running now">
+          </TileGroup>
+          <TileGroup title="Running now">
             {sessions.map(({ id, scene, viewers, owner: starter }) => (
               <Tile
                 key={id}
@@ -126,8 +126,8 @@ export function Gallery() {
                 {start && viewers === 0 && <Button icon="trash" label="Delete this session" onClick={() => end(id)} />}
               </Tile>
             ))}
-          </Shelf>
-          <Shelf title="Saved scenes">
+          </TileGroup>
+          <TileGroup title="Saved scenes">
             {scenes.map(({ name, updated_at }) => (
               <Tile
                 key={name}
@@ -139,7 +139,7 @@ export function Gallery() {
                 <Button icon="trash" label={`Delete ${name}`} onClick={() => remove(name)} />
               </Tile>
             ))}
-          </Shelf>
+          </TileGroup>
         </div>
         {kinds.length > 1 && (
           <Segments
@@ -153,7 +153,7 @@ export function Gallery() {
         {kinds
           .filter((kind) => chosenKind === "all" || chosenKind === kind)
           .map((kind) => (
-            <Shelf key={kind} title={kindTitle(kind)}>
+            <TileGroup key={kind} title={kindTitle(kind)}>
               {presets
                 .filter((preset) => preset.kind === kind)
                 .map(({ name, description }) => (
@@ -165,7 +165,7 @@ export function Gallery() {
                     text={description}
                   />
                 ))}
-            </Shelf>
+            </TileGroup>
           ))}
       </main>
       <footer>
@@ -175,7 +175,7 @@ export function Gallery() {
   );
 }
 
-function Shelf({ title, children }: { title: string; children: ComponentChildren[] }) {
+function TileGroup({ title, children }: { title: string; children: ComponentChildren[] }) {
   if (children.length === 0) return null;
   return (
     <section class="shelf" aria-label={title}>

@@ -1,18 +1,26 @@
 // Moving a scene's camera. In 2D a gesture moves the frame on the canvas at once, and the server's frames catch up.
-import { computed, signal } from "@preact/signals";
-import { equal, type JsonObject } from "../model/json";
+import { computed, type ReadonlySignal, signal } from "@preact/signals";
+import { equal, type Json, type JsonObject, type Path } from "../model/json";
 import { clamp, round } from "../model/numbers";
-import { parameterAt } from "../model/schema";
+import { type Parameter, parameterAt } from "../model/schema";
 import { pointUnder, type SpaceView, targetAfterMove } from "../model/space";
-import { takeoverTime } from "../model/timeline";
+import { type Entry, takeoverTime } from "../model/timeline";
 import { moveView, type Point, toWorld, type View } from "../model/view";
 import type { FrameHeader } from "../net/types";
-import type { LiveSession } from "./live-session";
 import { notify } from "./notices";
 
-/** With no more digits than show in a picture of that height in the world. */
+/** Rounds a point to the digits that make a difference in a picture `height` metres tall. */
 export function roundToView(point: number[], height: number): number[] {
   return point.map((part) => round(part, clamp(Math.ceil(4 - Math.log10(height)), 0, 15)));
+}
+
+/** The part of a session that its camera reads and edits. */
+interface EditableScene {
+  schema: ReadonlySignal<Parameter>;
+  time: ReadonlySignal<number>;
+  timeline: Entry[];
+  get(path: Path): Json | undefined;
+  set(path: Path, value: Json): void;
 }
 
 export class Camera {
@@ -21,7 +29,7 @@ export class Camera {
   private readonly framed = signal<View | undefined>(undefined);
   /** What the user sees of a 2D scene. It changes only when the view does, not with every frame. */
   readonly view = computed(() => this.ahead.value ?? this.framed.value);
-  /** The same for a 3D scene. */
+  /** What the user sees of a 3D scene. */
   readonly space = signal<SpaceView | undefined>(undefined);
   readonly zoom = computed(() => Number(this.settings.zoom ?? 1));
   readonly canMove = computed(() => Boolean(this.space.value ?? (this.limits("zoom") && this.framed.value)));
@@ -34,7 +42,7 @@ export class Camera {
     return `translate(${x * 100}%, ${y * 100}%) scale(${have.width / want.width})`;
   });
 
-  constructor(private readonly session: LiveSession) {}
+  constructor(private readonly session: EditableScene) {}
 
   /** The point of the world under a place in the picture. In 3D it is as far ahead as the target. */
   pointAt(place: Point): number[] | undefined {
@@ -65,7 +73,7 @@ export class Camera {
     this.change(this.space.value ? { target: undefined, distance: undefined } : { zoom: 1, center: undefined });
   }
 
-  /** Takes note of a frame's view. One that `isCurrent` shows every gesture made so far. */
+  /** Adopts a frame's view. A frame that `isCurrent` shows every gesture made so far. */
   follow({ view, width, height }: FrameHeader, isCurrent: boolean): void {
     const plane = view && "center" in view ? view : undefined;
     const space = view && "target" in view ? { ...view, aspect: width / height } : undefined;
@@ -91,7 +99,7 @@ export class Camera {
     return clamp(value, limits?.minimum ?? 0.01, limits?.maximum ?? 1e4);
   }
 
-  /** Says whether that changed anything. */
+  /** Sets keys of the camera, and returns whether any changed. */
   private change(keys: JsonObject): boolean {
     const next = { ...this.settings, ...keys };
     if (equal(next, this.settings)) return false;
@@ -103,7 +111,7 @@ export class Camera {
     return true;
   }
 
-  // In both, a zoom about the middle leaves an automatic centre automatic.
+  // In 2D and 3D, a zoom about the middle leaves an automatic centre automatic.
   private moveInPlane(view: View, from: Point, to: Point, factor: number): void {
     const zoom = this.within("zoom", Number((this.zoom.value * factor).toPrecision(5)));
     const next = moveView(view, from, to, zoom / this.zoom.value);

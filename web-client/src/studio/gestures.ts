@@ -14,23 +14,23 @@ import { placeIn } from "../ui/drag";
 /** Places are 0 to 1 from the picture's top left. A drag may go beyond that. */
 export interface PictureTool {
   cursor?: string;
-  /** A press that ended where it began. */
+  /** Handles a press that ended where it began. */
   tap?(place: Point): void;
-  /** Takes the drag that begins here, unless it gives nothing. */
+  /** Takes the drag that begins here. If it returns nothing, the drag moves the camera. */
   press?(place: Point, event: PointerEvent): Drag | undefined;
-  /** Where in the world the pointer is, in place of the camera's answer. With none, it is out of the world. */
+  /** Where in the world the pointer is, in place of the camera's answer. Undefined is outside the world. */
   pointerAt?(place: Point): number[] | undefined;
 }
 
 export interface Drag {
   move?(place: Point): void;
-  /** It is not `completed` if the browser or a second finger took over. */
+  /** A drag is not `completed` if the browser or a second finger took over. */
   end?(completed: boolean): void;
 }
 
 let tools: { current: PictureTool | undefined }[] = [];
-/** That of the component which asked last. */
-const presentTool = () => tools.findLast(({ current }) => current)?.current;
+/** The tool of the component that mounted last wins. */
+const activeTool = () => tools.findLast(({ current }) => current)?.current;
 export const toolCursor = signal<string | undefined>(undefined);
 
 /** Gives a component the picture's taps and drags, while it is mounted and `tool` is defined. */
@@ -39,10 +39,10 @@ export function usePictureTool(tool: PictureTool | undefined): void {
   slot.current = tool;
   useLayoutEffect(() => {
     tools = [...tools, slot];
-    toolCursor.value = presentTool()?.cursor;
+    toolCursor.value = activeTool()?.cursor;
     return () => {
       tools = tools.filter((other) => other !== slot);
-      toolCursor.value = presentTool()?.cursor;
+      toolCursor.value = activeTool()?.cursor;
     };
   }, [tool === undefined, tool?.cursor]);
 }
@@ -55,7 +55,7 @@ interface Finger {
 }
 
 /** The handlers for the picture's element. `takesPointer` says whether the scene's kind has a use for the pointer. */
-export function pictureGestures(session: LiveSession, takesPointer: () => boolean) {
+export function pictureGestures(session: LiveSession, takesPointer: boolean) {
   const { camera } = session;
   const fingers = new Map<number, Finger>();
   const placeOf = (event: MouseEvent) => placeIn(event.currentTarget as Element, event);
@@ -63,12 +63,12 @@ export function pictureGestures(session: LiveSession, takesPointer: () => boolea
   const isPlain = ({ button, shiftKey }: MouseEvent) => button === 0 && !shiftKey;
 
   const point = (event: PointerEvent) => {
-    if (!takesPointer()) return;
+    if (!takesPointer) return;
     const [finger, ...others] = fingers.values();
     const movesCamera = others.length > 0 || (finger?.hasMoved && !finger.drag);
     // A mouse that merely lies on the picture would spoil the replay of a performance.
     const isOut = movesCamera || (!finger && (event.pointerType === "touch" || session.isReplaying));
-    const pointerAt = presentTool()?.pointerAt ?? ((place) => camera.pointAt(place));
+    const pointerAt = activeTool()?.pointerAt ?? ((place) => camera.pointAt(place));
     session.point(isOut ? undefined : pointerAt(placeOf(event)), finger !== undefined && isPlain(finger.start));
   };
 
@@ -94,7 +94,7 @@ export function pictureGestures(session: LiveSession, takesPointer: () => boolea
     fingers.delete(event.pointerId);
     finger.drag?.end?.(completed);
     if (completed && !finger.hasMoved && isPlain(finger.start))
-      presentTool()?.tap?.([clamp(finger.place[0], 0, 1), clamp(finger.place[1], 0, 1)]);
+      activeTool()?.tap?.([clamp(finger.place[0], 0, 1), clamp(finger.place[1], 0, 1)]);
     point(event);
   };
 
@@ -107,7 +107,7 @@ export function pictureGestures(session: LiveSession, takesPointer: () => boolea
         Object.assign(other, { drag: undefined, hasMoved: true });
       }
       const [place, isAlone] = [placeOf(event), fingers.size === 0];
-      const drag = isAlone && isPlain(event) ? presentTool()?.press?.(place, event) : undefined;
+      const drag = isAlone && isPlain(event) ? activeTool()?.press?.(place, event) : undefined;
       fingers.set(event.pointerId, { place, start: event, hasMoved: !isAlone, drag });
       point(event);
     },
@@ -125,7 +125,7 @@ export function pictureGestures(session: LiveSession, takesPointer: () => boolea
     onPointerCancel: release,
     onPointerLeave: () => session.point(undefined, false),
     onContextMenu: (event: MouseEvent) => camera.canMove.value && event.preventDefault(),
-    onDblClick: (event: MouseEvent) => !isOnHandle(event) && !presentTool()?.tap && camera.fit(),
+    onDblClick: (event: MouseEvent) => !isOnHandle(event) && !activeTool()?.tap && camera.fit(),
     onWheel(event: WheelEvent) {
       event.preventDefault();
       // A touchpad's pinch comes as a wheel with Ctrl, in much smaller steps. Some mice count lines, not pixels.

@@ -1,8 +1,8 @@
 // The canvas, kept at the window's size and density.
 import { signal, useSignal, useSignalEffect } from "@preact/signals";
 import { type ComponentChildren, createPortal } from "preact";
-import { useEffect, useLayoutEffect, useRef, useState } from "preact/hooks";
-import { kindOf } from "../kinds/registry";
+import { useEffect, useLayoutEffect, useMemo, useRef } from "preact/hooks";
+import { useKind } from "../inspector/kind";
 import { defaultOutput } from "../model/output";
 import type { SpaceView } from "../model/space";
 import { displaySize, fitInside, frameSize, type Size, type View } from "../model/view";
@@ -25,7 +25,7 @@ export function OnPicture({ children }: { children(view: View): ComponentChildre
   return overlay.value && view ? createPortal(children(view), overlay.value) : null;
 }
 
-/** The same for a 3D scene. */
+/** Puts handles over the picture of a 3D scene. */
 export function OnSpace({ children }: { children(view: SpaceView): ComponentChildren }) {
   const view = useSession().camera.space.value;
   return overlay.value && view ? createPortal(children(view), overlay.value) : null;
@@ -34,8 +34,8 @@ export function OnSpace({ children }: { children(view: SpaceView): ComponentChil
 export function Picture() {
   const session = useSession();
   const { camera, stream } = session;
-  const [room, surface] = [useRef<HTMLDivElement>(null), useRef<HTMLDivElement>(null)];
-  const { box, density } = useScreenBox(room);
+  const [viewport, surface] = [useRef<HTMLDivElement>(null), useRef<HTMLDivElement>(null)];
+  const { box, density } = useScreenBox(viewport);
   const { tab, output = defaultOutput } = session.workspace.value;
   const aspect = tab === "render" ? output.width / output.height : undefined;
 
@@ -59,12 +59,12 @@ export function Picture() {
   }, [wanted?.width, wanted?.height, isConnected, state?.id, state?.viewers === 1]);
 
   const shown = box && state && displaySize(box, state, density, session.aspect.value);
-  const [gestures] = useState(() => pictureGestures(session, () => kindOf(session.kind.value).pointer ?? false));
-  const { Stage } = kindOf(session.kind.value);
+  const { pointer = false } = useKind();
+  const gestures = useMemo(() => pictureGestures(session, pointer), [pointer]);
   const { steer } = may.value;
 
   return (
-    <div ref={room} class={`room ${aspect ? "matted" : ""}`}>
+    <div ref={viewport} class={`room ${aspect ? "matted" : ""}`}>
       <div
         ref={surface}
         class={`picture ${steer && camera.canMove.value ? "movable" : ""}`}
@@ -78,7 +78,6 @@ export function Picture() {
       >
         <div ref={setOverlay} class="overlay" />
       </div>
-      {steer && Stage && state && <Stage />}
     </div>
   );
 }

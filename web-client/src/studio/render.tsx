@@ -1,6 +1,6 @@
 // The Render tab: what to make, and the jobs that make it.
 import { useState } from "preact/hooks";
-import { kindOf } from "../kinds/registry";
+import { useKind } from "../inspector/kind";
 import { formatNumber } from "../model/numbers";
 import { asCurl, defaultOutput, type Format, formats, jobRequest, type Output, sizes, traitsOf } from "../model/output";
 import { ApiError, route } from "../net/api";
@@ -23,7 +23,7 @@ export function RenderPanel() {
     session.arrange({ output: { ...output, ...part } });
   };
 
-  const { countPath } = kindOf(session.kind.value);
+  const { countPath } = useKind();
   const previewCount = countPath ? Number(session.get(countPath.split("."))) : 0;
   const body = () => jobRequest(output, session.title.value, session.scene.value, session.time.peek(), countPath);
   const submit = () => {

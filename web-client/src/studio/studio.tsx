@@ -2,6 +2,7 @@
 import { useComputed, useSignalEffect } from "@preact/signals";
 import { useEffect, useState } from "preact/hooks";
 import { Inspector } from "../inspector/inspector";
+import { KindContext, useKind } from "../inspector/kind";
 import { kindOf } from "../kinds/registry";
 import { Message } from "../pages/message";
 import { isUnsaved, type Tab } from "../state/drafts";
@@ -65,24 +66,26 @@ export function Studio({ session }: { session: LiveSession }) {
   const { steer } = may.value;
   return (
     <SessionContext.Provider value={session}>
-      <div class={`studio ${showsPanel.value ? "" : "no-panel"} ${isFullScreen.value ? "full-screen" : ""}`}>
-        <TopBar />
-        <main class="stage">
-          <Picture />
-          {showsStats.value && <Stats />}
-          <Status />
-          {steer && <Dock />}
-          {steer ? <Transport /> : <WatchBar />}
-        </main>
-        {steer && <Panel />}
-      </div>
+      <KindContext.Provider value={kindOf(session.kind.value)}>
+        <div class={`studio ${showsPanel.value ? "" : "no-panel"} ${isFullScreen.value ? "full-screen" : ""}`}>
+          <TopBar />
+          <main class="stage">
+            <Picture />
+            {showsStats.value && <Stats />}
+            <Status />
+            {steer && <Dock />}
+            {steer ? <Transport /> : <WatchBar />}
+          </main>
+          {steer && <Panel />}
+        </div>
+      </KindContext.Provider>
     </SessionContext.Provider>
   );
 }
 
 function Dock() {
   const session = useSession();
-  const { Dock: Own } = kindOf(session.kind.value);
+  const { Dock: Own } = useKind();
   return Own && session.state.value ? <Own /> : null;
 }
 

@@ -4,7 +4,7 @@ import { arrowStep, isDeleteKey, percent } from "./drag";
 
 interface Props {
   label: string;
-  /** Within the parent, 0 to 1 from its top left. */
+  /** The handle's place in its parent, 0 to 1 from the top left. */
   place: Point;
   selected: boolean;
   class?: string;

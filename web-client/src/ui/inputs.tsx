@@ -9,7 +9,7 @@ import { useRow } from "./row";
 export interface Bound<T, Change = T> {
   value: T;
   onChange(value: Change): void;
-  /** Only for a control that is one of several in its row. */
+  /** Names a control that is one of several in its row. */
   label?: string;
 }
 

@@ -20,7 +20,7 @@ interface RowState {
   unit?: string;
   describedBy?: string;
   error?: string;
-  /** For a fault that a control finds itself, such as text that is no number. */
+  /** Shows a fault that a control finds itself, such as text that is no number. */
   complain(error: string): void;
   clearError(): void;
 }
@@ -32,7 +32,7 @@ export interface RowProps extends Help {
   unit?: string;
   error?: string;
   onClearError?(): void;
-  /** Given only while the value is not its default. */
+  /** Restores the default. Pass it only while the value differs from that. */
   onReset?(): void;
   /** The row's value. A complaint is dropped when it changes. */
   value?: unknown;

@@ -4,17 +4,17 @@ import { useEffect, useRef, useState } from "preact/hooks";
  * The server may take a while to draw a thumbnail, and a browser gives a host only six connections. So thumbnails load
  * a few at a time, from the top, and a click on one never waits behind the others.
  */
-let freeTurns = 2;
+let freeSlots = 2;
 const waiting: { element: Element; start(): void }[] = [];
 
-async function inTurn(element: Element, task: () => Promise<void>): Promise<void> {
-  if (freeTurns > 0) freeTurns--;
+async function throttled(element: Element, task: () => Promise<void>): Promise<void> {
+  if (freeSlots > 0) freeSlots--;
   else await new Promise<void>((start) => waiting.push({ element, start }));
   await task();
   waiting.sort((a, b) => (a.element.compareDocumentPosition(b.element) & Node.DOCUMENT_POSITION_FOLLOWING ? -1 : 1));
   const next = waiting.shift();
   if (next) next.start();
-  else freeTurns++;
+  else freeSlots++;
 }
 
 /** A picture that loads when it comes into sight and fades in, or leaves a quiet blank if it cannot be had. */
@@ -44,7 +44,7 @@ export function Thumbnail({ src }: { src?: string }) {
     const element = image.current;
     if (!element || !src || src === last.src || !isInSight || load.isBusy) return;
     load.isBusy = true;
-    void inTurn(element, async () => {
+    void throttled(element, async () => {
       const outcome = await new Promise<typeof last>((resolve) => {
         load.finish = () => resolve({ ...last });
         element.onload = element.onerror = (event) => resolve({ src, isLoaded: (event as Event).type === "load" });

@@ -1,6 +1,6 @@
 // Dials for gravity. In 3D there are two, from the side and from above, and both turn with the camera.
 import { useComputed } from "@preact/signals";
-import { dialled } from "../../model/dial";
+import { dialVector } from "../../model/dial";
 import { round } from "../../model/numbers";
 import { degree } from "../../model/space";
 import { takeoverTime } from "../../model/timeline";
@@ -60,7 +60,7 @@ function Dial({ label, plane, gravity, set }: DialProps) {
   const reach = Math.max(2 * earth, Math.hypot(x, y));
   const turnTo = ([toX, toY]: Point) =>
     set(gravity.map((part, i) => round(part + (toX - x) * (plane[0][i] ?? 0) + (toY - y) * (plane[1][i] ?? 0), 2)));
-  const follow = ([u, v]: Point) => turnTo(dialled([(2 * u - 1) * reach, (1 - 2 * v) * reach], reach, earth));
+  const follow = ([u, v]: Point) => turnTo(dialVector([(2 * u - 1) * reach, (1 - 2 * v) * reach], reach, earth));
   const press = (event: PointerEvent) => {
     const area = event.currentTarget as Element;
     if (event.button === 0) follow(placeIn(area, event));

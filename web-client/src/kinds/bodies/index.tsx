@@ -1,10 +1,10 @@
 // The studio's editor for `discs` and `balls`.
 import { GradientEditor, GradientSwatch } from "../../editors/gradient";
+import type { Kind } from "../../inspector/kind";
 import { formatNumber } from "../../model/numbers";
 import { preference } from "../../state/storage";
 import { useSession } from "../../studio/context";
 import { Button } from "../../ui/button";
-import type { Kind } from "../registry";
 import { GravityDials } from "./gravity";
 import { Plots } from "./plots";
 import { Tools } from "./tools";

@@ -1,6 +1,6 @@
 import { computed, signal, useSignalEffect } from "@preact/signals";
 import { useState } from "preact/hooks";
-import { columns, remember, speedColumns } from "../../model/totals";
+import { columns, speedColumns, withTotals } from "../../model/totals";
 import type { Totals } from "../../net/types";
 import { useSession } from "../../studio/context";
 import { Plot } from "../../ui/plot";
@@ -32,7 +32,7 @@ export function Plots({ dimensions }: { dimensions: number }) {
   });
   useSignalEffect(() => {
     const totals = session.stats.value?.totals;
-    if (totals) history.value = remember(history.peek(), totals);
+    if (totals) history.value = withTotals(history.peek(), totals);
   });
   return (
     <>

@@ -1,4 +1,4 @@
-// What a hand can do in the box: push bodies about, add and throw them, and remove them.
+// The pointer's tools: push bodies about, add and throw them, and remove them.
 import { type Signal, useSignal } from "@preact/signals";
 import { useRef } from "preact/hooks";
 import type { Command } from "../../generated/protocol";
@@ -36,7 +36,7 @@ function pointsFrom(session: LiveSession, anchor: Point, share: number): (place:
   return (place) => roundToView(pointUnder(space, place, depth), space.distance);
 }
 
-function pushing(session: LiveSession): PictureTool {
+function pushTool(session: LiveSession): PictureTool {
   // Under gravity the bodies lie against the far side of the box. Without it they fill it.
   const share = (session.get(["world", "gravity"]) as number[]).some(Boolean) ? 1 : 0.5;
   return {
@@ -47,7 +47,7 @@ function pushing(session: LiveSession): PictureTool {
   };
 }
 
-function adding(session: LiveSession, aim: Signal<[Point, Point] | undefined>): PictureTool {
+function addTool(session: LiveSession, aim: Signal<[Point, Point] | undefined>): PictureTool {
   const press = (start: Point) => {
     const [pointAt, size] = [pointsFrom(session, start, 0.5), sizeOf(session)];
     const end = (completed: boolean) => {
@@ -67,7 +67,7 @@ function adding(session: LiveSession, aim: Signal<[Point, Point] | undefined>): 
   return { cursor: "copy", pointerAt: () => undefined, press, tap() {} };
 }
 
-function removing(session: LiveSession): PictureTool {
+function removeTool(session: LiveSession): PictureTool {
   return {
     cursor: "pointer",
     pointerAt: () => undefined,
@@ -87,9 +87,9 @@ export function Tools() {
   const session = useSession();
   const [chosen, aim] = [useSignal("push"), useSignal<[Point, Point]>()];
   const tools: Record<string, PictureTool> = {
-    push: pushing(session),
-    add: adding(session, aim),
-    remove: removing(session),
+    push: pushTool(session),
+    add: addTool(session, aim),
+    remove: removeTool(session),
     view: { pointerAt: () => undefined },
   };
   usePictureTool(tools[chosen.value]);

@@ -28,16 +28,16 @@ const plus = (a: Point, b: Point, times = 1): Point => [a[0] + b[0] * times, a[1
 export function Handles(props: Props) {
   const session = useSession();
   const [emitters, forces] = [partsOf(session, "emitters"), partsOf(session, "forces")];
-  const everywhere = forces.filter((force) => !isPlaced(force));
+  const globalForces = forces.filter((force) => !isPlaced(force));
   const handle = (list: List) => (part: Part, index: number) => {
     const own = { ...props, part, which: { list, index } };
     return isPlaced(part) ? (
-      <Placed key={`${list} ${index}`} {...own} />
+      <PointHandle key={`${list} ${index}`} {...own} />
     ) : (
-      <Everywhere
+      <GlobalForceHandle
         key={`${list} ${index}`}
         {...own}
-        anchor={[(everywhere.indexOf(part) + 1) / Math.max(11, everywhere.length + 1), 0.12]}
+        anchor={[(globalForces.indexOf(part) + 1) / Math.max(11, globalForces.length + 1), 0.12]}
       />
     );
   };
@@ -51,7 +51,7 @@ export function Handles(props: Props) {
 
 type PartProps = Props & { part: Part; which: Selection };
 
-function Placed(props: PartProps) {
+function PointHandle(props: PartProps) {
   const { view, part, which } = props;
   const session = useSession();
   const { position = [0, 0], shape, length = 0, angle = 0, radius = 0, direction = 90 } = part;
@@ -63,16 +63,16 @@ function Placed(props: PartProps) {
     shape === "line" && trace(heading(angle, -length / 2), heading(angle, length / 2)),
     !part.type && trace([0, 0], heading(direction, view.height / 16)),
   ];
-  // One that lies beyond the frame waits at its edge.
+  // A handle that would lie outside the frame is held at its edge.
   const place = toScreen(view, position).map((share) => clamp(share, 0.015, 0.985)) as Point;
   return (
-    <Grip {...props} place={place} outline={outline.filter(Boolean).join("")} move={move}>
+    <CaptionedHandle {...props} place={place} outline={outline.filter(Boolean).join("")} move={move}>
       {part.type ? humanize(part.type) : `Emitter ${which.index + 1}`}
-    </Grip>
+    </CaptionedHandle>
   );
 }
 
-function Everywhere(props: PartProps & { anchor: Point }) {
+function GlobalForceHandle(props: PartProps & { anchor: Point }) {
   const { view, part, which, anchor } = props;
   const session = useSession();
   const unit = arrowUnit * view.height;
@@ -87,21 +87,21 @@ function Everywhere(props: PartProps & { anchor: Point }) {
     );
   };
   return (
-    <Grip {...props} place={tip} outline={`M${anchor}L${tip}`} move={isUniform(part) ? move : undefined}>
+    <CaptionedHandle {...props} place={tip} outline={`M${anchor}L${tip}`} move={isUniform(part) ? move : undefined}>
       {humanize(part.type ?? "")}
-    </Grip>
+    </CaptionedHandle>
   );
 }
 
-interface GripProps extends PartProps {
+interface CaptionedHandleProps extends PartProps {
   place: Point;
   outline: string;
-  /** By a distance in the world, from where it was when the press began. */
+  /** Moves the part by a distance in the world, counted from where the press began. */
   move?(by: Point): void;
   children: string;
 }
 
-function Grip({ view, which, selection, remove, place, outline, move, children }: GripProps) {
+function CaptionedHandle({ view, which, selection, remove, place, outline, move, children }: CaptionedHandleProps) {
   const selected = selection.value?.list === which.list && selection.value.index === which.index;
   const number = which.index + 1;
   const press = (event: PointerEvent, area: HTMLElement) => {

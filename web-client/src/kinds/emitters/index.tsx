@@ -1,10 +1,10 @@
 // The studio's editor for `emitters`.
 import { GradientEditor } from "../../editors/gradient";
 import { type FieldProps, useField } from "../../inspector/binding";
+import type { Kind } from "../../inspector/kind";
 import type { Json } from "../../model/json";
 import { Switch } from "../../ui/inputs";
 import { Row } from "../../ui/row";
-import type { Kind } from "../registry";
 import { Tools } from "./tools";
 
 /** An emitter has one colour until it is given a gradient. */

@@ -9,7 +9,7 @@ export interface Selection {
   index: number;
 }
 
-/** The keys of either. One that has just been added lacks its defaults, until the server fills them in. */
+/** The keys of an emitter or a force. One that has just been added lacks its defaults, until the server fills them in. */
 export interface Part {
   type?: string;
   position?: Point;

@@ -2,6 +2,7 @@
 import { useSignal, useSignalEffect } from "@preact/signals";
 import { useEffect } from "preact/hooks";
 import { openSection } from "../../inspector/inspector";
+import type { Kind } from "../../inspector/kind";
 import { historyCsv, particleAt, withSample } from "../../model/lab";
 import { formatNumber } from "../../model/numbers";
 import { project } from "../../model/space";
@@ -16,7 +17,6 @@ import { OnSpace } from "../../studio/picture";
 import { Button } from "../../ui/button";
 import { percent } from "../../ui/drag";
 import { download } from "../../ui/files";
-import type { Kind } from "../registry";
 import {
   ActionsField,
   EndsField,
