@@ -2,7 +2,7 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { avcCodec, parseFrame } from "../../web-client/src/net/frame.ts";
-import { type Change, Outbox, patienceMs } from "../../web-client/src/net/outbox.ts";
+import { type Change, maxWaitMs, Outbox } from "../../web-client/src/net/outbox.ts";
 
 const edit = (key: string, value: number, slow = false): Change => ({
   key,
@@ -46,7 +46,7 @@ test("a restart waits for the last one's picture, though not for ever, and nothi
   assert.deepEqual(bodies(outbox.take(0)), [{ seed: 2 }, { zoom: 3 }]);
   assert.equal(outbox.unconfirmed.length, 3, "a frame opens the window, but only a state confirms");
   outbox.add(edit("count", 2, true));
-  assert.deepEqual([outbox.take(patienceMs - 1).length, outbox.take(patienceMs).length], [0, 1]);
+  assert.deepEqual([outbox.take(maxWaitMs - 1).length, outbox.take(maxWaitMs).length], [0, 1]);
 });
 
 test("a refusal takes back that change alone", () => {

@@ -8,9 +8,9 @@ import { Message } from "./pages/message";
 import { TokenPage } from "./pages/token";
 import { LiveSession } from "./state/live-session";
 import { report } from "./state/notices";
-import { abandonSession, openFile, openNamed } from "./state/opening";
-import { type Place, place, redirect } from "./state/router";
-import { caller, followLink, may, meetServer, server, signIn } from "./state/server";
+import { endSession, openFile, openNamed } from "./state/opening";
+import { currentPage, type PageAddress, redirect } from "./state/router";
+import { caller, followLink, loadServer, permissions, server, signIn } from "./state/server";
 import { Studio } from "./studio/studio";
 import { Button } from "./ui/button";
 import { closeDialog, dialog, Notices } from "./ui/dialog";
@@ -18,7 +18,7 @@ import { closeDialog, dialog, Notices } from "./ui/dialog";
 /** The session that the address names. It outlasts a change of address that only follows its own new id. */
 const session = signal<LiveSession | undefined>(undefined);
 effect(() => {
-  const { page, name } = place.value;
+  const { page, name } = currentPage.value;
   // A token that is refused may be replaced, and the work goes on. A link is refused for good.
   const isReady = server.value !== undefined && !(linkId && needsToken.value);
   untracked(() => {
@@ -42,7 +42,7 @@ export function App() {
 }
 
 function Page() {
-  const { page, name } = place.value;
+  const { page, name } = currentPage.value;
   if (page === "link")
     return <Waiting key={name} task={() => followLink(name)} failure="The link could not be opened" />;
   if (needsToken.value) return linkId ? <DeadLinkPage /> : <TokenPage />;
@@ -54,21 +54,23 @@ function Page() {
   }
   if (page === "gallery") return <Gallery />;
   if (page === "session") return session.value ? <Studio key={session.value} session={session.value} /> : null;
-  return <Waiting key={`${page} ${name}`} task={() => open(place.value)} failure={`${name} could not be opened`} />;
+  return (
+    <Waiting key={`${page} ${name}`} task={() => open(currentPage.value)} failure={`${name} could not be opened`} />
+  );
 }
 
 /** A link of the form #token=T signs in. The token leaves the address bar, and the history, at once. */
 async function start(): Promise<void> {
   const token = /^#token=(.+)/.exec(location.hash)?.[1];
-  if (!token) return meetServer();
+  if (!token) return loadServer();
   redirect("gallery");
   return signIn(decodeURIComponent(token));
 }
 
-async function open(from: Place): Promise<void> {
+async function open(from: PageAddress): Promise<void> {
   const id = await openNamed(from.page === "preset" ? "preset" : "scene", from.name);
-  if (place.value === from) redirect("session", id);
-  else abandonSession(id);
+  if (currentPage.value === from) redirect("session", id);
+  else endSession(id);
 }
 
 /** Runs a task that ends by leading to another page. */
@@ -78,14 +80,14 @@ function Waiting({ task, failure }: { task(): Promise<void>; failure: string }) 
     if (!error) task().catch(setError);
   }, [error]);
   if (!error) return <main class="message busy" aria-busy="true" />;
-  if (place.value.page === "link" && hasStatus(error, 401)) return <DeadLinkPage />;
+  if (currentPage.value.page === "link" && hasStatus(error, 401)) return <DeadLinkPage />;
   return (
     <Message title={failure} text={error.message}>
       <div class="actions">
         <Button look="primary" onClick={() => setError(undefined)}>
           Try again
         </Button>
-        {server.value && may.value.browse && (
+        {server.value && permissions.value.browse && (
           <a class="button" href="#/">
             Go to the gallery
           </a>
@@ -99,7 +101,7 @@ function useFileDrop(): boolean {
   const [isOver, setOver] = useState(false);
   useEffect(() => {
     addEventListener("dragover", (event) => {
-      if (!event.dataTransfer?.types.includes("Files") || !may.value.keep) return;
+      if (!event.dataTransfer?.types.includes("Files") || !permissions.value.save) return;
       event.preventDefault();
       setOver(true);
     });
@@ -107,7 +109,7 @@ function useFileDrop(): boolean {
     addEventListener("drop", (event) => {
       const file = event.dataTransfer?.files[0];
       setOver(false);
-      if (!file || !may.value.keep) return;
+      if (!file || !permissions.value.save) return;
       event.preventDefault();
       openFile(file).catch(report);
     });

@@ -35,11 +35,11 @@ export type Output = {
   format: Format;
   width: number;
   height: number;
-  /** Unset, the format's own. */
+  /** The default is the format's own frame rate. */
   fps?: number;
   quality: string;
   start: number;
-  /** Unset, the scene's own. */
+  /** The default is the scene's own length. */
   duration?: number;
   particles?: number;
   loop: string;

@@ -3,7 +3,7 @@ import type { Command } from "../generated/protocol";
 import { composePatches, type JsonObject } from "../model/json";
 
 export interface Change {
-  /** What it changes. A change that is still waiting absorbs a next one with the same key. */
+  /** Names what the change alters. A change that is still waiting absorbs a next one with the same key. */
   key: string;
   body: { type: "patch"; patch: JsonObject } | { type: "command"; command: Command };
   /** Restarts and seeks take the server a while, and each cancels the last, so one waits to see the last's picture. */
@@ -14,8 +14,8 @@ type Sent = Change & { seq: number; sentAt: number };
 const isPointer = ({ body }: Change) => body.type === "command" && body.command.type === "pointer";
 
 const maxInFlight = 6;
-/** The longest that a slow change waits for that picture. */
-export const patienceMs = 500;
+/** The longest that a slow change waits for the picture of the change before it. */
+export const maxWaitMs = 500;
 
 export class Outbox {
   private waiting: Change[];
@@ -53,12 +53,12 @@ export class Outbox {
     const ready: Sent[] = [];
     for (let next = this.waiting[0]; next; next = this.waiting[0]) {
       if (this.seq - this.reached >= maxInFlight) break;
-      if (next.slow && this.shown < this.awaited && now - this.lastSentAt < patienceMs) break;
+      if (next.slow && this.shown < this.awaited && now - this.lastSentAt < maxWaitMs) break;
       this.waiting.shift();
       ready.push({ ...next, seq: ++this.seq, sentAt: now });
       if (!isPointer(next)) [this.awaited, this.lastSentAt] = [this.seq, now];
     }
-    this.sent.push(...ready.filter((change) => !isPointer(change))); // No state follows those.
+    this.sent.push(...ready.filter((change) => !isPointer(change))); // No state confirms a pointer's move.
     return ready;
   }
 
@@ -84,12 +84,12 @@ export class Outbox {
 
   refuse(seq: number): Change | undefined {
     const change = this.sent.find((sent) => sent.seq === seq);
-    this.show(seq); // No frame will ever name it.
+    this.show(seq); // No frame will name a refused change.
     this.sent = this.sent.filter((sent) => sent !== change);
     return change;
   }
 
-  /** For a new connection. Patches are safe to repeat; a command that may have arrived, such as a step, is not. */
+  /** Prepares for a new connection. Patches are safe to repeat; a command that may have arrived, such as a step, is not. */
   restart(): void {
     this.waiting.unshift(...this.sent.filter(({ body }) => body.type === "patch"));
     this.sent = [];

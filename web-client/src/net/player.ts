@@ -4,19 +4,19 @@ import type { FrameHeader } from "./types";
 
 export interface PlayerEvents {
   drawn(header: FrameHeader): void;
-  /** That frame and all before it are drawn or dropped. */
+  /** The frame of that number, and all before it, are drawn or dropped. */
   done(frame: number): void;
   needsKeyFrame(): void;
-  givesUpOnH264(reason: string): void;
+  abandonsH264(reason: string): void;
 }
 
 const stallMs = 3000;
 const maxFailures = 3;
 /** This many frames decoded in a row forgive the failures before them. */
-const healthyRun = 120;
+const framesToForgive = 120;
 
 /** Why this page cannot play H.264, or undefined if it can. */
-export async function h264Obstacle(): Promise<string | undefined> {
+export async function whyNoH264(): Promise<string | undefined> {
   if (!("VideoDecoder" in globalThis)) {
     return isSecureContext
       ? "This browser has no WebCodecs."
@@ -33,7 +33,7 @@ export class Player {
   private stallTimer?: number;
   private wasReclaimed = false;
   private failures = 0;
-  private run = 0;
+  private decodedInARow = 0;
   private lastDone = -1;
   /** Counts connections, so that a picture from an earlier one is known when it finishes decoding. */
   private epoch = 0;
@@ -66,7 +66,7 @@ export class Player {
     try {
       if (header.key) this.configure(header, picture);
       if (!this.decoder) {
-        this.finish(header); // It depends on frames that were lost. After a failure, a key frame is on its way.
+        this.finish(header); // This frame depends on frames that were lost. After a failure, a key frame is on its way.
         if (this.wasReclaimed) this.events.needsKeyFrame();
         this.wasReclaimed = false;
         return;
@@ -91,7 +91,7 @@ export class Player {
     this.format = format;
     const decoder = new VideoDecoder({
       output: (picture) => this.decoded(picture),
-      error: (error) => decoder === this.decoder && this.lose(error),
+      error: (error) => decoder === this.decoder && this.handleError(error),
     });
     this.decoder = decoder;
     this.wasReclaimed = false;
@@ -102,7 +102,7 @@ export class Player {
     const header = this.decoding.get(picture.timestamp);
     if (header) this.finish(header, picture);
     picture.close();
-    if (++this.run >= healthyRun) this.failures = 0;
+    if (++this.decodedInARow >= framesToForgive) this.failures = 0;
   }
 
   /** Draws the picture, if there is one, unless a later frame has overtaken it. */
@@ -129,7 +129,7 @@ export class Player {
   }
 
   /** A browser may take back a decoder that is idle, as in a pause. That is no failure, and the next can wait. */
-  private lose(error: DOMException): void {
+  private handleError(error: DOMException): void {
     this.wasReclaimed = error.name === "QuotaExceededError" && this.decoding.size === 0;
     if (this.wasReclaimed) this.closeDecoder();
     else this.fail(error);
@@ -138,9 +138,9 @@ export class Player {
   private fail(error: unknown): void {
     const newest = [...this.decoding.values()].at(-1);
     this.closeDecoder();
-    this.run = 0;
+    this.decodedInARow = 0;
     if (++this.failures < maxFailures) this.events.needsKeyFrame();
-    else this.events.givesUpOnH264(`The H.264 decoder kept failing (${(error as Error).message}).`);
+    else this.events.abandonsH264(`The H.264 decoder kept failing (${(error as Error).message}).`);
     if (newest) this.finish(newest);
   }
 

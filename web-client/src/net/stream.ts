@@ -1,28 +1,28 @@
-// A session's WebSocket. It says hello, plays the frames, follows the tab's visibility, and reconnects by itself.
+// A session's WebSocket. It sends the hello, plays the frames, follows the tab's visibility, and reconnects by itself.
 import { signal } from "@preact/signals";
 import type { Json } from "../model/json";
 import type { Size } from "../model/view";
 import { route } from "./api";
 import { parseFrame } from "./frame";
-import { h264Obstacle, Player } from "./player";
+import { Player, whyNoH264 } from "./player";
 import type { FrameHeader, ServerMessage, ViewerMessage } from "./types";
 
 export interface StreamEvents {
   /** Runs before each attempt to connect, and gives the session's id. If it throws, another attempt follows. */
-  locate(): Promise<string | undefined>;
+  resolveSession(): Promise<string | undefined>;
   opened(): void;
   message(message: ServerMessage): void;
   drawn(header: FrameHeader): void;
 }
 
-export type Link = { state: "connecting" | "open" } | { state: "lost"; reason: string };
+export type Connection = { state: "connecting" | "open" } | { state: "lost"; reason: string };
 
-/** While a session plays, a link that carries nothing for this long is dead, though the socket may not know it yet. */
+/** While a session plays, a connection that carries nothing for this long is dead, though the socket may not know it yet. */
 const silenceMs = 20_000;
 
 export class Stream {
   readonly canvas = document.createElement("canvas");
-  readonly link = signal<Link>({ state: "connecting" });
+  readonly connection = signal<Connection>({ state: "connecting" });
   /** Why the frames are JPEG, if they are. */
   readonly jpegReason = signal<string | undefined>(undefined);
   readonly totals = { bytes: 0, frames: 0 };
@@ -34,7 +34,7 @@ export class Stream {
   private timeline?: Json;
   private attempts = 0;
   private retryTimer?: number;
-  private lastHeard = 0;
+  private lastMessageAt = 0;
   private readonly watchdog = setInterval(() => this.checkSilence(), 2000);
   private readonly lifetime = new AbortController();
   private readonly player = new Player(this.canvas, {
@@ -44,9 +44,9 @@ export class Stream {
     },
     done: (frame) => this.send({ type: "ack", frame }),
     needsKeyFrame: () => this.send({ type: "keyframe" }),
-    givesUpOnH264: (reason) => {
+    abandonsH264: (reason) => {
       this.jpegReason.value = reason;
-      this.sayHello();
+      this.sendHello();
       this.send({ type: "keyframe" });
     },
   });
@@ -55,7 +55,7 @@ export class Stream {
     const options = { signal: this.lifetime.signal };
     document.addEventListener("visibilitychange", () => this.followVisibility(), options);
     addEventListener("online", () => this.retryNow(), options);
-    void h264Obstacle().then((reason) => {
+    void whyNoH264().then((reason) => {
       this.jpegReason.value = reason;
       return this.connect();
     });
@@ -69,7 +69,7 @@ export class Stream {
   limitSize(cap: Size | undefined): void {
     if (cap?.width === this.cap?.width && cap?.height === this.cap?.height) return;
     this.cap = cap;
-    this.sayHello();
+    this.sendHello();
   }
 
   retryNow(): void {
@@ -80,17 +80,17 @@ export class Stream {
     this.lifetime.abort();
     clearTimeout(this.retryTimer);
     clearInterval(this.watchdog);
-    this.hangUp();
+    this.disconnect();
   }
 
   private async connect(): Promise<void> {
     clearTimeout(this.retryTimer);
     this.retryTimer = undefined;
     try {
-      const id = this.lifetime.signal.aborted ? undefined : await this.events.locate();
+      const id = this.lifetime.signal.aborted ? undefined : await this.events.resolveSession();
       if (id !== undefined && !this.lifetime.signal.aborted) this.open(id);
     } catch (error) {
-      this.lose((error as Error).message);
+      this.reconnectLater((error as Error).message);
     }
   }
 
@@ -98,32 +98,32 @@ export class Stream {
     const socket = new WebSocket(route`sessions/${id}/stream?brief=true`.replace(/^http/, "ws"));
     this.socket = socket;
     socket.binaryType = "arraybuffer";
-    socket.onclose = () => this.lose("The stream could not be opened. A proxy must pass WebSockets on.");
+    socket.onclose = () => this.reconnectLater("The stream could not be opened. A proxy must pass WebSockets on.");
     socket.onopen = () => {
-      socket.onclose = () => this.lose("The connection was lost.");
-      this.sayHello();
+      socket.onclose = () => this.reconnectLater("The connection was lost.");
+      this.sendHello();
       if (document.hidden) this.followVisibility();
-      this.link.value = { state: "open" };
+      this.connection.value = { state: "open" };
       this.events.opened();
     };
     socket.onmessage = ({ data }) => {
       this.attempts = 0;
-      this.lastHeard = performance.now();
+      this.lastMessageAt = performance.now();
       this.totals.bytes += data.byteLength ?? data.length;
-      if (typeof data === "string") this.events.message(this.completed(JSON.parse(data)));
+      if (typeof data === "string") this.events.message(this.withTimeline(JSON.parse(data)));
       else this.player.play(parseFrame(data));
     };
   }
 
   /** A performance can make a timeline megabytes long, so the server sends one only when it has changed. */
-  private completed(message: ServerMessage): ServerMessage {
+  private withTimeline(message: ServerMessage): ServerMessage {
     if (message.type !== "state") return message;
     if (message.same_timeline) message.session.scene.timeline = this.timeline;
     this.timeline = message.session.scene.timeline;
     return message;
   }
 
-  private sayHello(): void {
+  private sendHello(): void {
     this.send({ type: "hello", codecs: this.jpegReason.peek() ? ["jpeg"] : ["h264", "jpeg"], ...this.cap });
   }
 
@@ -134,20 +134,20 @@ export class Stream {
 
   private checkSilence(): void {
     const now = performance.now();
-    if (!this.expectsTraffic || document.hidden || this.link.peek().state !== "open") this.lastHeard = now;
-    else if (now - this.lastHeard > silenceMs) this.lose("The server went quiet.");
+    if (!this.expectsTraffic || document.hidden || this.connection.peek().state !== "open") this.lastMessageAt = now;
+    else if (now - this.lastMessageAt > silenceMs) this.reconnectLater("The server went quiet.");
   }
 
-  private lose(reason: string): void {
-    this.hangUp();
+  private reconnectLater(reason: string): void {
+    this.disconnect();
     if (this.lifetime.signal.aborted) return;
-    this.link.value = { state: "lost", reason };
+    this.connection.value = { state: "lost", reason };
     // The jitter keeps a restarted server's viewers from all returning at once.
     const wait = Math.min(250 * 2 ** this.attempts++, 5000) * (0.75 + Math.random() / 2);
     this.retryTimer = setTimeout(() => document.hidden || this.connect(), wait);
   }
 
-  private hangUp(): void {
+  private disconnect(): void {
     if (this.socket) this.socket.onclose = this.socket.onmessage = null;
     this.socket?.close();
     this.socket = undefined;

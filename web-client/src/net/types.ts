@@ -40,7 +40,7 @@ export interface Link {
   visitors: number | null;
   created_at: string;
   expires_at: string | null;
-  /** Only when it has just been made. */
+  /** The secret is told only when the link has just been made. */
   token?: string;
 }
 export interface Session {
@@ -70,7 +70,7 @@ export interface FrameHeader {
 }
 /** The particles that a `watch` message asked for, as a frame shows them. */
 export interface Watched {
-  /** Simulated. */
+  /** Simulated time. */
   t: number;
   totals: Totals;
   particles: Probe[];
@@ -83,7 +83,7 @@ export interface Probe {
   mass: number;
 }
 export interface SceneEvent {
-  /** Simulated. */
+  /** Simulated time. */
   t: number;
   id: number;
   event: string;
@@ -103,7 +103,7 @@ export interface Stats {
   totals: Totals | null;
 }
 export interface Totals {
-  /** Of playback. */
+  /** Playback time. */
   time: number;
   count: number;
   kinetic: number;

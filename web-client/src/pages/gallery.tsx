@@ -4,11 +4,11 @@ import { fromNow } from "../model/numbers";
 import { humanize } from "../model/schema";
 import { listAll, request, route } from "../net/api";
 import type { PresetSummary, SceneSummary, Session } from "../net/types";
-import { type Draft, discardDraft, isUnsaved, keepDraft, listDrafts, titleOf } from "../state/drafts";
+import { type Draft, discardDraft, isUnsaved, listDrafts, storeDraft, titleOf } from "../state/drafts";
 import { notify, report } from "../state/notices";
-import { abandoned, abandonSession } from "../state/opening";
+import { endingSessions, endSession } from "../state/opening";
 import { linkTo } from "../state/router";
-import { caller, may, server, signOut } from "../state/server";
+import { caller, permissions, server, signOut } from "../state/server";
 import { Button } from "../ui/button";
 import { confirmDeletion } from "../ui/dialog";
 import { chooseFile } from "../ui/files";
@@ -31,12 +31,12 @@ export function Gallery() {
   }, []);
   const { name: me, role, owner = "" } = caller.value ?? {};
   // Opening any of these three starts a session.
-  const { start } = may.value;
+  const { start } = permissions.value;
   const presets = useList<PresetSummary>(route`presets`, 0).filter(() => start);
   const scenes = useList<SceneSummary>(route`scenes?owner=${owner}`, version).filter(() => start);
   const drafts = start ? listDrafts().filter(isUnsaved) : [];
   const sessions = useList<Session>(route`sessions`, version).filter(
-    ({ id, viewers }) => !abandoned.has(id) && (viewers > 0 || !drafts.some(({ ids }) => ids[0] === id)),
+    ({ id, viewers }) => !endingSessions.has(id) && (viewers > 0 || !drafts.some(({ ids }) => ids[0] === id)),
   );
   const { info, schema } = server.value ?? {};
 
@@ -45,7 +45,7 @@ export function Gallery() {
     refresh();
     notify({
       text: `Discarded ${titleOf(draft)}.`,
-      action: { label: "Undo", run: () => keepDraft(draft) && refresh() },
+      action: { label: "Undo", run: () => storeDraft(draft) && refresh() },
     });
   };
   const remove = (name: string) =>
@@ -54,7 +54,7 @@ export function Gallery() {
     );
   const end = (id: string) =>
     confirmDeletion("Delete this session?", "Nobody is watching it, but a program may be using it.", () => {
-      abandonSession(id);
+      endSession(id);
       refresh();
     });
   const kinds = [...new Set(presets.map(({ kind }) => kind))];
@@ -67,7 +67,7 @@ export function Gallery() {
         <img src="icon.svg" alt="" />
         <h1>Carom</h1>
         {start && (
-          <Button icon="upload" class="terse" label="Import a file" onClick={chooseFile}>
+          <Button icon="upload" class="icon-when-narrow" label="Import a file" onClick={chooseFile}>
             Import a file
           </Button>
         )}

@@ -1,5 +1,5 @@
 import type { ComponentChildren } from "preact";
-import { may, server } from "../state/server";
+import { permissions, server } from "../state/server";
 
 /** A page with one thing to say. Without children, it offers the gallery to those who may see it. */
 export function Message({ title, text, children }: { title: string; text?: string; children?: ComponentChildren }) {
@@ -9,7 +9,7 @@ export function Message({ title, text, children }: { title: string; text?: strin
       <h1>{title}</h1>
       {text && <p class="sentence">{text}</p>}
       {children ??
-        (server.value && may.value.browse && (
+        (server.value && permissions.value.browse && (
           <a class="button primary" href="#/">
             Go to the gallery
           </a>

@@ -8,7 +8,7 @@ import { load, store, storedKeys } from "./storage";
 
 export type Tab = "scene" | "timeline" | "render";
 
-/** The part that the studio's panels change directly. */
+/** The studio's own state for a session, which the server does not know. */
 export interface Workspace {
   title?: string;
   /** The scene as it was opened or last saved. An imported one has none. */
@@ -16,7 +16,7 @@ export interface Workspace {
   saved?: { name: string; etag: string | null };
   /** This browser made the session, so it follows this window's size, and ends when the user leaves it. */
   owned?: boolean;
-  /** Its link was given out, so it does not end when the user leaves. */
+  /** A link to the session was given out, so it does not end when the user leaves. */
   shared?: boolean;
   tab?: Tab;
   output?: Output;
@@ -43,7 +43,7 @@ function keyStart(): string {
 }
 const keyOf = (draft: Draft) => keyStart() + draft.ids.at(-1);
 
-/** The newest first. */
+/** Lists this user's drafts, the newest first. */
 export function listDrafts(): Draft[] {
   return storedKeys(keyStart())
     .flatMap((key) => load<Draft>(key) ?? [])
@@ -58,7 +58,7 @@ export function isUnsaved({ scene, workspace }: Pick<Draft, "scene" | "workspace
   return !equal(scene, workspace.baseline);
 }
 
-export function keepDraft(draft: Draft): boolean {
+export function storeDraft(draft: Draft): boolean {
   return store(keyOf(draft), draft) || store(keyOf(draft), { ...draft, history: undefined, thumbnail: undefined });
 }
 

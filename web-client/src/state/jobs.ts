@@ -10,7 +10,7 @@ export const jobs = signal<Job[]>([]);
 
 export const hasOlderJobs = signal(false);
 
-/** Each job comes with its whole scene, so a short list leaves a narrow link to the picture. */
+/** Each job comes with its whole scene, so the list is short, to leave a slow connection free for the picture. */
 const pageSize = 6;
 let limit = pageSize;
 

@@ -22,31 +22,31 @@ import { type Parameter, parameterAt } from "../model/schema";
 import { type Entry, isPerformedAt } from "../model/timeline";
 import type { Size } from "../model/view";
 import { call, describeProblem, hasStatus, request, route } from "../net/api";
-import { type Change, Outbox, patienceMs } from "../net/outbox";
+import { type Change, maxWaitMs, Outbox } from "../net/outbox";
 import { Stream } from "../net/stream";
 import type { Fault, FrameHeader, Problem, SceneEvent, ServerMessage, Session, Stats } from "../net/types";
 import { Camera } from "./camera";
-import { DraftKeeper } from "./draft-keeper";
+import { DraftWriter } from "./draft-writer";
 import { type Draft, findDraft, titleOf, type Workspace } from "./drafts";
 import { notify, report } from "./notices";
-import { abandonSession, createSession } from "./opening";
+import { createSession, endSession } from "./opening";
 import { redirect } from "./router";
-import { caller, may, server } from "./server";
+import { caller, permissions, server } from "./server";
 
 /** Edits of one key that follow within this time, and with no new press of a pointer, are one step of history. */
 const gestureMs = 1000;
-/** In characters, well within the stream's limit. A timeline that holds a long performance is longer. */
-const longestMessage = 300_000;
-const mostEvents = 200;
+/** Patches of more characters than this, such as a timeline with a long performance, go by HTTP. */
+const maxMessageLength = 300_000;
+const maxEvents = 200;
 const noPointer = "no pointer";
 
 export class LiveSession {
-  /** The server's last word. */
+  /** The session as the server last described it. */
   readonly state = signal<Session | undefined>(undefined);
   /** The frame on the canvas. */
   readonly frame = signal<FrameHeader | undefined>(undefined);
   readonly stats = signal<Stats | undefined>(undefined);
-  /** The latest that have fired, oldest first. */
+  /** The latest events that have fired, oldest first. */
   readonly events = signal<SceneEvent[]>([]);
   /** Milliseconds from the last change to the picture that showed it. */
   readonly delay = signal<number | undefined>(undefined);
@@ -80,25 +80,25 @@ export class LiveSession {
     return last ? last.type !== "play" : (this.state.value?.paused ?? false);
   });
   /** Where a seek is heading, until a frame shows it. */
-  private readonly sought = signal<number | undefined>(undefined);
-  readonly time = computed(() => this.sought.value ?? this.frame.value?.time ?? this.state.value?.time ?? 0);
+  private readonly seekTarget = signal<number | undefined>(undefined);
+  readonly time = computed(() => this.seekTarget.value ?? this.frame.value?.time ?? this.state.value?.time ?? 0);
 
   private ids: Draft["ids"];
   private readonly outbox: Outbox;
   private timing: { seq: number; sentAt: number }[] = [];
   private gesture = { key: "", at: 0 };
-  private isHeld = false;
+  private isPointerDown = false;
   private watched: number[] = [];
   private pointerKey = noPointer;
   private wantedSize?: Size;
   private isResizing = false;
   private pausedAt?: number;
   private flushTimer?: number;
-  private readonly keeper: DraftKeeper;
+  private readonly draftWriter: DraftWriter;
   private readonly lifetime = new AbortController();
 
   constructor(id: string) {
-    const draft = may.peek().steer ? findDraft(id) : undefined;
+    const draft = permissions.peek().steer ? findDraft(id) : undefined;
     this.ids = draft?.ids ?? [id];
     this.outbox = new Outbox(draft?.unconfirmed);
     this.unconfirmed.value = this.outbox.unconfirmed;
@@ -106,18 +106,19 @@ export class LiveSession {
     this.history.value = draft?.history ?? emptyHistory;
     this.workspace.value = draft?.workspace ?? {};
     this.pausedAt = draft?.pausedAt;
-    this.keeper = new DraftKeeper(() => this.draft(), draft?.thumbnail);
+    this.draftWriter = new DraftWriter(() => this.draft(), draft?.thumbnail);
     this.stream = new Stream({
-      locate: () => this.locate(),
+      resolveSession: () => this.resolveSession(),
       opened: () => this.opened(),
       message: (message) => this.receive(message),
       drawn: (header) => this.drawn(header),
     });
 
     const options = { signal: this.lifetime.signal, capture: true };
-    addEventListener("pagehide", () => this.keeper.keep(this.frame.value && this.stream.canvas), options);
-    addEventListener("pointerdown", () => this.hold(true), options);
-    for (const type of ["pointerup", "pointercancel"]) addEventListener(type, () => this.hold(false), options);
+    addEventListener("pagehide", () => this.draftWriter.write(this.frame.value && this.stream.canvas), options);
+    addEventListener("pointerdown", () => this.setPointerDown(true), options);
+    for (const type of ["pointerup", "pointercancel"])
+      addEventListener(type, () => this.setPointerDown(false), options);
   }
 
   get id(): string {
@@ -149,7 +150,7 @@ export class LiveSession {
     const patch = diff(before, after);
     this.refusal.value = undefined;
     if (isEmpty(patch)) return;
-    const continues = key === this.gesture.key && (this.isHeld || now - this.gesture.at < gestureMs);
+    const continues = key === this.gesture.key && (this.isPointerDown || now - this.gesture.at < gestureMs);
     this.gesture = { key, at: now };
     this.history.value = record(this.history.value, before, after, continues);
     const slow = parameterAt(this.schema.value, path)?.["x-applies"] === "restart";
@@ -167,7 +168,7 @@ export class LiveSession {
 
   command(command: Command): void {
     const { type } = command;
-    if (type === "seek" || type === "reset") this.sought.value = type === "seek" ? command.time : 0;
+    if (type === "seek" || type === "reset") this.seekTarget.value = type === "seek" ? command.time : 0;
     // Every press of Step counts, whereas only the last place of a scrub does.
     const key = type === "seek" ? type : `${type} ${performance.now()}`;
     this.submit({ key, slow: type === "seek", body: { type: "command", command } });
@@ -186,78 +187,78 @@ export class LiveSession {
   /** Asks for these particles' numbers with each frame. */
   watch(ids: number[]): void {
     this.watched = ids;
-    if (this.stream.link.peek().state === "open") this.stream.send({ type: "watch", ids });
+    if (this.stream.connection.peek().state === "open") this.stream.send({ type: "watch", ids });
   }
 
-  arrange(change: Workspace): void {
+  updateWorkspace(change: Workspace): void {
     this.workspace.value = { ...this.workspace.value, ...change };
-    this.keeper.keepSoon();
+    this.draftWriter.writeSoon();
   }
 
   /** Sizes the session's frames for this window, unless others are watching and it is theirs. */
   fit(size: Size): void {
     this.wantedSize = size;
     this.stream.limitSize(size);
-    if (may.peek().steer) void this.resize();
+    if (permissions.peek().steer) void this.resize();
   }
 
   /** Leaves. A session that was only this user's is ended, to free its memory; its draft can bring it back. */
   close(): void {
-    this.keeper.keep(this.frame.value && this.stream.canvas);
+    this.draftWriter.write(this.frame.value && this.stream.canvas);
     this.lifetime.abort();
     clearTimeout(this.flushTimer);
     this.stream.close();
     const { owned, shared } = this.workspace.value;
 
-    if (owned && !shared && (this.state.value?.viewers ?? 0) <= 1) abandonSession(this.id);
+    if (owned && !shared && (this.state.value?.viewers ?? 0) <= 1) endSession(this.id);
   }
 
-  private hold(isHeld: boolean): void {
-    this.isHeld = isHeld;
-    if (isHeld) this.gesture.key = "";
+  private setPointerDown(isPointerDown: boolean): void {
+    this.isPointerDown = isPointerDown;
+    if (isPointerDown) this.gesture.key = "";
   }
 
   private submit(change: Change): void {
     this.outbox.add(change);
     this.flush();
     this.unconfirmed.value = this.outbox.unconfirmed;
-    this.keeper.keepSoon();
+    this.draftWriter.writeSoon();
   }
 
   private flush(): void {
-    if (this.stream.link.peek().state !== "open") return;
+    if (this.stream.connection.peek().state !== "open") return;
     for (const { body, seq, sentAt } of this.outbox.take(performance.now())) {
-      if (body.type === "patch" && JSON.stringify(body).length > longestMessage) void this.upload(seq, body.patch);
+      if (body.type === "patch" && JSON.stringify(body).length > maxMessageLength) void this.upload(seq, body.patch);
       else this.stream.send({ ...body, seq });
       this.timing.push({ seq, sentAt });
     }
     clearTimeout(this.flushTimer);
-    if (this.outbox.isWaiting) this.flushTimer = setTimeout(() => this.flush(), patienceMs / 5);
+    if (this.outbox.isWaiting) this.flushTimer = setTimeout(() => this.flush(), maxWaitMs / 5);
   }
 
   /** Sends a patch over HTTP. An empty one then takes its number on the stream, so that a state confirms it. */
   private async upload(seq: number, patch: JsonObject): Promise<void> {
     await call("PATCH", route`sessions/${this.id}/scene`, patch).catch(report);
-    if (this.stream.link.peek().state === "open") this.stream.send({ type: "patch", seq, patch: {} });
+    if (this.stream.connection.peek().state === "open") this.stream.send({ type: "patch", seq, patch: {} });
   }
 
-  private async locate(): Promise<string | undefined> {
+  private async resolveSession(): Promise<string | undefined> {
     try {
       await request("GET", route`sessions/${this.id}`);
     } catch (error) {
       if (!hasStatus(error, 404)) throw error;
-      if (isEmpty(this.confirmed.value) || !may.peek().start) {
+      if (isEmpty(this.confirmed.value) || !permissions.peek().start) {
         this.ended.value = true;
         return undefined;
       }
-      await this.revive();
+      await this.recreate();
     }
     if (!this.lifetime.signal.aborted) redirect("session", this.id);
     return this.id;
   }
 
   /** Makes a new session from what this browser knows of the old one. */
-  private async revive(): Promise<void> {
+  private async recreate(): Promise<void> {
     const { pausedAt } = this;
     const create = (scene: JsonObject) => createSession(scene, pausedAt !== undefined);
     // A server with less memory may refuse the old scene, yet take it with the edits made since.
@@ -267,8 +268,8 @@ export class LiveSession {
     });
     if (this.state.value) notify({ text: "The session had ended, so your scene was opened in a new one." });
     this.ids = [id, ...this.ids];
-    this.arrange({ owned: true, shared: false });
-    this.keeper.keep();
+    this.updateWorkspace({ owned: true, shared: false });
+    this.draftWriter.write();
     if (pausedAt) this.command({ type: "seek", time: pausedAt });
   }
 
@@ -282,30 +283,30 @@ export class LiveSession {
 
   private receive(message: ServerMessage): void {
     if (message.type === "stats") this.stats.value = message;
-    if (message.type === "event") this.log(message);
+    if (message.type === "event") this.logEvent(message);
     if (message.type !== "state" && message.type !== "error") return;
     batch(() => {
-      if (message.type === "state") this.adopt(message.session, message.applied);
-      else this.refuse(message.seq, message.problem);
+      if (message.type === "state") this.applyState(message.session, message.applied);
+      else this.applyError(message.seq, message.problem);
       this.flush();
       this.unconfirmed.value = this.outbox.unconfirmed;
     });
-    this.keeper.keepSoon();
+    this.draftWriter.writeSoon();
   }
 
-  /** A replay fires the same events again. */
-  private log(event: SceneEvent): void {
+  /** A replay fires the same events again, so each is listed once. */
+  private logEvent(event: SceneEvent): void {
     const others = this.events.value.filter(
       (old) => old.t !== event.t || old.id !== event.id || old.event !== event.event,
     );
-    this.events.value = [...others.slice(1 - mostEvents), event];
+    this.events.value = [...others.slice(1 - maxEvents), event];
     if (event.fault) notify({ text: event.fault, isError: true });
   }
 
-  private adopt(session: Session, applied: number): void {
+  private applyState(session: Session, applied: number): void {
     if (isEmpty(this.confirmed.value)) {
-      const isOwn = may.peek().keep && session.owner === caller.peek()?.owner;
-      this.arrange({ baseline: session.scene, title: isOwn ? undefined : `Session of ${session.owner}` });
+      const isOwn = permissions.peek().save && session.owner === caller.peek()?.owner;
+      this.updateWorkspace({ baseline: session.scene, title: isOwn ? undefined : `Session of ${session.owner}` });
     }
     this.outbox.confirm(applied);
     this.state.value = session;
@@ -314,11 +315,11 @@ export class LiveSession {
     this.stream.expectsTraffic = !session.paused;
   }
 
-  private refuse(seq: number | null, problem: Problem): void {
+  private applyError(seq: number | null, problem: Problem): void {
     const key = seq === null ? undefined : this.outbox.refuse(seq)?.key;
     this.timing = this.timing.filter((sent) => sent.seq !== seq);
     this.camera.settle();
-    if (key === "seek") this.sought.value = undefined;
+    if (key === "seek") this.seekTarget.value = undefined;
     if (!key?.startsWith("/")) {
       notify({ text: describeProblem(problem), isError: true });
       return;
@@ -339,7 +340,7 @@ export class LiveSession {
       if (header.time < (this.frame.value?.time ?? 0))
         this.events.value = this.events.value.filter(({ t }) => t <= (header.watched?.t ?? 0));
       this.frame.value = header;
-      if (isCurrent) this.sought.value = undefined;
+      if (isCurrent) this.seekTarget.value = undefined;
     });
   }
 
@@ -354,7 +355,7 @@ export class LiveSession {
   }
 
   private draft(): Omit<Draft, "updatedAt"> | undefined {
-    if (isEmpty(this.confirmed.value) || !may.peek().steer) return undefined;
+    if (isEmpty(this.confirmed.value) || !permissions.peek().steer) return undefined;
     return {
       ids: this.ids,
       scene: this.confirmed.value,

@@ -17,7 +17,7 @@ export function notify(notice: Notice): void {
   setTimeout(() => dismiss(notice), notice.isError || notice.action ? 10_000 : 3000);
 }
 
-/** For `.catch`: tells the user what went wrong. */
+/** Tells the user what went wrong. Pass it to `.catch`. */
 export function report(error: unknown): void {
   notify({ text: (error as Error).message, isError: true });
 }

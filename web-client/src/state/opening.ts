@@ -1,9 +1,9 @@
-// The ways into a session of one's own, and out of it.
+// Starts and ends the user's own sessions.
 import type { JsonObject } from "../model/json";
 import { frameSize } from "../model/view";
 import { call, request, route } from "../net/api";
 import type { Session } from "../net/types";
-import { type Draft, keepDraft, pruneDrafts, type Workspace } from "./drafts";
+import { type Draft, pruneDrafts, storeDraft, type Workspace } from "./drafts";
 import { linkTo } from "./router";
 
 export function createSession(scene: JsonObject, paused = false): Promise<Session> {
@@ -12,30 +12,30 @@ export function createSession(scene: JsonObject, paused = false): Promise<Sessio
 }
 
 /** Sessions that this page has asked to end, and that the server may still list for a moment. */
-export const abandoned = new Set<string>();
+export const endingSessions = new Set<string>();
 
-export function abandonSession(id: string): void {
-  abandoned.add(id);
+export function endSession(id: string): void {
+  endingSessions.add(id);
   // If this fails, the server ends the session when it has been idle for long enough.
-  request("DELETE", route`sessions/${id}`).catch(() => abandoned.delete(id));
+  request("DELETE", route`sessions/${id}`).catch(() => endingSessions.delete(id));
 }
 
 async function start(source: JsonObject, describe: (filledIn: JsonObject) => Workspace): Promise<string> {
   const { id, scene } = await createSession(source, matchMedia("(prefers-reduced-motion)").matches);
   const draft: Draft = { ids: [id], scene, workspace: { ...describe(scene), owned: true }, updatedAt: Date.now() };
   pruneDrafts();
-  keepDraft(draft);
+  storeDraft(draft);
   return id;
 }
 
-/** Gives the new session's id. */
+/** Starts a session of a preset or a saved scene, and gives its id. */
 export async function openNamed(source: "preset" | "scene", name: string): Promise<string> {
   const response = await request("GET", source === "preset" ? route`presets/${name}` : route`scenes/${name}`);
   const saved = source === "scene" ? { name, etag: response.headers.get("ETag") } : undefined;
   return start(await response.json(), (baseline) => ({ title: name, baseline, saved }));
 }
 
-/** A scene file, or a picture or video that carries its scene. */
+/** Opens a scene file, or a picture or video that carries its scene. */
 export async function openFile(file: File): Promise<void> {
   // A scene lies within the first 8 MiB of any file that carries one, so a long video need not be sent whole.
   const head = file.slice(0, 8 * 2 ** 20);

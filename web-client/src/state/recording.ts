@@ -5,7 +5,7 @@ import type { Session } from "../net/types";
 import type { LiveSession } from "./live-session";
 import { notify } from "./notices";
 
-/** It begins at the start, or where the session has been paused. */
+/** A recording begins at time 0, or where the session has been paused. */
 export async function startRecording(session: LiveSession): Promise<void> {
   await call("POST", route`sessions/${session.id}/recording`, { from: session.paused.value ? session.time.value : 0 });
   session.command({ type: "play" });

@@ -2,29 +2,29 @@
 // #/link/SECRET is a share link.
 import { signal } from "@preact/signals";
 
-export interface Place {
+export interface PageAddress {
   page: "gallery" | "preset" | "scene" | "session" | "link";
   name: string;
 }
 
-function read(): Place {
+function read(): PageAddress {
   const [, page, name = ""] = /^#\/(preset|scene|session|link)\/(.+)$/.exec(location.hash) ?? [];
   // Unlike decodeURIComponent, URLSearchParams does not throw at a stray percent sign.
   const decoded = new URLSearchParams(`name=${name.replace(/[+&]/g, encodeURIComponent)}`).get("name") ?? "";
-  return { page: (page ?? "gallery") as Place["page"], name: decoded };
+  return { page: (page ?? "gallery") as PageAddress["page"], name: decoded };
 }
 
-export const place = signal(read());
+export const currentPage = signal(read());
 addEventListener("hashchange", () => {
-  place.value = read();
+  currentPage.value = read();
 });
 
-export function linkTo(page: Place["page"], name = ""): string {
+export function linkTo(page: PageAddress["page"], name = ""): string {
   return new URL(page === "gallery" ? "#/" : `#/${page}/${encodeURIComponent(name)}`, location.href).href;
 }
 
-/** Goes there in place of the present page, which Back then skips. */
-export function redirect(page: Place["page"], name = ""): void {
+/** Replaces the present page, which Back then skips. */
+export function redirect(page: PageAddress["page"], name = ""): void {
   history.replaceState(null, "", linkTo(page, name));
-  place.value = read();
+  currentPage.value = read();
 }

@@ -8,17 +8,17 @@ export const server = signal<{ info: Info; schema: SceneSchema; caller: Caller }
 
 export const caller = computed(() => server.value?.caller);
 
-/** What the page offers. It is the server that enforces it. */
-export const may = computed(() => {
+/** Which actions the page offers. The server enforces the same rules. */
+export const permissions = computed(() => {
   const { role = "viewer", link } = caller.value ?? {};
   const steer = role !== "viewer";
-  return { watch: true, browse: !link, steer, start: steer && link?.kind !== "steer", keep: steer && !link };
+  return { watch: true, browse: !link, steer, start: steer && link?.kind !== "steer", save: steer && !link };
 });
-export type Ability = keyof typeof may.value;
+export type Permission = keyof typeof permissions.value;
 
 let firstOwner: string | undefined;
 
-export async function meetServer(): Promise<void> {
+export async function loadServer(): Promise<void> {
   const [info, schema, caller] = await Promise.all([
     call<Info>("GET", route`info`),
     call<SceneSchema>("GET", route`schema`),
@@ -32,7 +32,7 @@ export async function meetServer(): Promise<void> {
 
 export async function signIn(token: string): Promise<void> {
   await request("POST", route`login`, { token });
-  await meetServer();
+  await loadServer();
   needsToken.value = false;
 }
 

@@ -11,7 +11,7 @@ export function load<T>(key: string): T | undefined {
   }
 }
 
-/** Undefined removes the key. Says whether it worked. */
+/** Stores a value, or removes the key if it is undefined, and says whether that worked. */
 export function store(key: string, value: unknown): boolean {
   try {
     if (value === undefined) localStorage.removeItem(prefix + key);

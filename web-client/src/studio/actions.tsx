@@ -6,7 +6,7 @@ import type { Tab } from "../state/drafts";
 import type { LiveSession } from "../state/live-session";
 import { report } from "../state/notices";
 import { keepRecording, startRecording } from "../state/recording";
-import { type Ability, may } from "../state/server";
+import { type Permission, permissions } from "../state/server";
 import { preference } from "../state/storage";
 import { Button } from "../ui/button";
 import { Dialog, dialog, openDialog } from "../ui/dialog";
@@ -24,10 +24,10 @@ export const isFullScreen = signal(false);
 interface Action {
   label: string;
   icon?: IconName;
-  /** As KeyboardEvent.key names them, after "Mod+" for Ctrl or ⌘, and "Shift+". The first is the one shown. */
+  /** Keys as KeyboardEvent.key names them, after "Mod+" for Ctrl or ⌘, and "Shift+". The first is the one shown. */
   keys?: string[];
-  /** Unset: to steer. Without it, the action has no button and no key. */
-  needs?: Ability;
+  /** The permission without which the action has no button and no key. The default is `steer`. */
+  needs?: Permission;
   run(session: LiveSession): unknown;
 }
 
@@ -42,7 +42,7 @@ const pan =
     session.camera.move([0.5, 0.5], [0.5 - x / 20, 0.5 + y / 20]);
 
 export function showTab(session: LiveSession, tab: Tab): void {
-  session.arrange({ tab });
+  session.updateWorkspace({ tab });
   showsPanel.value = true;
 }
 
@@ -95,18 +95,18 @@ const table = {
   stats: { label: "Stream statistics", icon: "gauge", keys: ["I"], needs: "watch", run: toggle(showsStats) },
   sceneTab: { label: "Scene tab", keys: ["1"], run: (s) => showTab(s, "scene") },
   timelineTab: { label: "Timeline tab", keys: ["2"], run: (s) => showTab(s, "timeline") },
-  renderTab: { label: "Render tab", keys: ["3"], needs: "keep", run: (s) => showTab(s, "render") },
+  renderTab: { label: "Render tab", keys: ["3"], needs: "save", run: (s) => showTab(s, "render") },
   undo: { label: "Undo", icon: "undo", keys: ["Mod+Z"], run: (s) => s.travel("undo") },
   redo: { label: "Redo", icon: "redo", keys: ["Mod+Shift+Z", "Mod+Y"], run: (s) => s.travel("redo") },
-  save: { label: "Save", icon: "save", keys: ["Mod+S"], needs: "keep", run: saveAgain },
+  save: { label: "Save", icon: "save", keys: ["Mod+S"], needs: "save", run: saveAgain },
   saveAs: {
     label: "Save as…",
     icon: "save",
     keys: ["Mod+Shift+S"],
-    needs: "keep",
+    needs: "save",
     run: (s) => openDialog(<SaveDialog session={s} />),
   },
-  share: { label: "Share", icon: "link", needs: "keep", run: (s) => openDialog(<ShareDialog session={s} />) },
+  share: { label: "Share", icon: "link", needs: "save", run: (s) => openDialog(<ShareDialog session={s} />) },
   open: {
     label: "Open from the gallery",
     icon: "grid",
@@ -114,7 +114,7 @@ const table = {
     needs: "browse",
     run: () => location.assign("#/"),
   },
-  import: { label: "Import a file…", icon: "upload", keys: ["Mod+O"], needs: "keep", run: chooseFile },
+  import: { label: "Import a file…", icon: "upload", keys: ["Mod+O"], needs: "save", run: chooseFile },
   export: { label: "Export the scene", icon: "download", keys: ["E"], needs: "watch", run: exportScene },
   still: { label: "Download a still", icon: "camera", keys: ["S"], needs: "watch", run: downloadStill },
   shortcuts: {
@@ -129,7 +129,7 @@ const table = {
 export type ActionName = keyof typeof table;
 export const actions: Record<ActionName, Action> = table;
 
-export const isAllowed = ({ needs = "steer" }: Action) => may.value[needs];
+export const isAllowed = ({ needs = "steer" }: Action) => permissions.value[needs];
 
 export function perform(action: Action, session: LiveSession): void {
   Promise.resolve(action.run(session)).catch(report);

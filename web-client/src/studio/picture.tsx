@@ -6,7 +6,7 @@ import { useKind } from "../inspector/kind";
 import { defaultOutput } from "../model/output";
 import type { SpaceView } from "../model/space";
 import { displaySize, fitInside, frameSize, type Size, type View } from "../model/view";
-import { may } from "../state/server";
+import { permissions } from "../state/server";
 import { preference } from "../state/storage";
 import { useSession } from "./context";
 import { pictureGestures, toolCursor } from "./gestures";
@@ -50,7 +50,7 @@ export function Picture() {
 
   const wanted = box && frameSize(aspect ? fitInside(box, aspect) : box, density * previewScale.value);
   const state = session.state.value;
-  const isConnected = state !== undefined && stream.link.value.state === "open";
+  const isConnected = state !== undefined && stream.connection.value.state === "open";
   // The session's own size is left out of the reasons to ask again, or two windows would fight over it for ever.
   useEffect(() => {
     if (!wanted || !isConnected) return;
@@ -61,7 +61,7 @@ export function Picture() {
   const shown = box && state && displaySize(box, state, density, session.aspect.value);
   const { pointer = false } = useKind();
   const gestures = useMemo(() => pictureGestures(session, pointer), [pointer]);
-  const { steer } = may.value;
+  const { steer } = permissions.value;
 
   return (
     <div ref={viewport} class={`room ${aspect ? "matted" : ""}`}>

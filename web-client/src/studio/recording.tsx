@@ -4,12 +4,12 @@ import { Button } from "../ui/button";
 import { ActionButton } from "./actions";
 import { useSession } from "./context";
 
-/** In the transport: starts a recording, and then ends it. */
+/** The transport's buttons that start and end a recording. */
 export function RecordButtons() {
   const session = useSession();
   if (!session.isRecording.value) {
     return (
-      <ActionButton name="record" look="quiet" class="record terse">
+      <ActionButton name="record" look="quiet" class="record icon-when-narrow">
         Record
       </ActionButton>
     );

@@ -20,7 +20,7 @@ export function RenderPanel() {
   const [isSubmitting, setSubmitting] = useState(false);
   const change = (part: Partial<Output>) => {
     setFailure(undefined);
-    session.arrange({ output: { ...output, ...part } });
+    session.updateWorkspace({ output: { ...output, ...part } });
   };
 
   const { countPath } = useKind();
@@ -184,7 +184,7 @@ export function RenderPanel() {
   );
 }
 
-/** Checked here, because the preview takes its shape from it before the server ever sees it. */
+/** The output's width or height. It is checked here, because the preview takes its shape before the server sees it. */
 function Side({ name, value, onChange }: { name: string; value: number; onChange(value: number): void }) {
   const row = useRow();
   const check = (side = 0) =>

@@ -8,7 +8,7 @@ import { ErrorText } from "../ui/row";
 
 async function save(session: LiveSession, name: string, condition: Record<string, string>): Promise<void> {
   const response = await request("PUT", route`scenes/${name}`, session.scene.value, condition);
-  session.arrange({ saved: { name, etag: response.headers.get("ETag") }, baseline: await response.json() });
+  session.updateWorkspace({ saved: { name, etag: response.headers.get("ETag") }, baseline: await response.json() });
   notify({ text: `Saved as ${name}.` });
 }
 
@@ -34,23 +34,23 @@ export function SaveDialog({
   onSaved?(): void;
 }) {
   const [name, setName] = useState(session.title.value);
-  const [clash, setClash] = useState(
+  const [conflict, setConflict] = useState(
     wasChanged ? "Someone has changed the saved scene since you opened it." : undefined,
   );
   const [error, setError] = useState<string>();
   const submit = async (event: Event) => {
     event.preventDefault();
     try {
-      await save(session, name.trim(), clash ? {} : { "If-None-Match": "*" });
+      await save(session, name.trim(), conflict ? {} : { "If-None-Match": "*" });
       onSaved();
     } catch (failure) {
-      if (hasStatus(failure, 412)) setClash("A saved scene has that name already.");
+      if (hasStatus(failure, 412)) setConflict("A saved scene has that name already.");
       else setError((failure as Error).message);
     }
   };
   const rename = (text: string) => {
     setName(text);
-    setClash(undefined);
+    setConflict(undefined);
     setError(undefined);
   };
   return (
@@ -68,12 +68,12 @@ export function SaveDialog({
             onInput={(event) => rename(event.currentTarget.value)}
           />
         </label>
-        <ErrorText error={error ?? (clash && `${clash} Replace it, or choose another name.`)} />
+        <ErrorText error={error ?? (conflict && `${conflict} Replace it, or choose another name.`)} />
         <p class="hint">It is kept on the server, and appears in the gallery.</p>
         <div class="actions end">
           <Button onClick={closeDialog}>Cancel</Button>
           <Button type="submit" look="primary">
-            {clash ? "Replace" : "Save"}
+            {conflict ? "Replace" : "Save"}
           </Button>
         </div>
       </form>

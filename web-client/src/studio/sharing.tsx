@@ -15,7 +15,7 @@ import { SaveDialog } from "./saving";
 export function ShareDialog({ session }: { session: LiveSession }) {
   const workspace = session.workspace.value;
   const isOpen = !server.value?.info.token_required;
-  const keepRunning = () => session.arrange({ shared: true });
+  const keepRunning = () => session.updateWorkspace({ shared: true });
   const saveFirst = () =>
     openDialog(<SaveDialog session={session} onSaved={() => openDialog(<ShareDialog session={session} />)} />);
   return (

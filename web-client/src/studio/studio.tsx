@@ -9,7 +9,7 @@ import { isUnsaved, type Tab } from "../state/drafts";
 import { isActive, jobs } from "../state/jobs";
 import type { LiveSession } from "../state/live-session";
 import { notify } from "../state/notices";
-import { caller, may } from "../state/server";
+import { caller, permissions } from "../state/server";
 import { Button } from "../ui/button";
 import { Menu } from "../ui/menu";
 import { HelpBar } from "../ui/row";
@@ -63,13 +63,13 @@ export function Studio({ session }: { session: LiveSession }) {
         text="Sessions end when nobody has used them for a while. A link to a saved scene lasts."
       />
     );
-  const { steer } = may.value;
+  const { steer } = permissions.value;
   return (
     <SessionContext.Provider value={session}>
       <KindContext.Provider value={kindOf(session.kind.value)}>
         <div class={`studio ${showsPanel.value ? "" : "no-panel"} ${isFullScreen.value ? "full-screen" : ""}`}>
           <TopBar />
-          <main class="stage">
+          <main class="viewport">
             <Picture />
             {showsStats.value && <Stats />}
             <Status />
@@ -85,8 +85,8 @@ export function Studio({ session }: { session: LiveSession }) {
 
 function Dock() {
   const session = useSession();
-  const { Dock: Own } = useKind();
-  return Own && session.state.value ? <Own /> : null;
+  const { Dock: KindDock } = useKind();
+  return KindDock && session.state.value ? <KindDock /> : null;
 }
 
 const menuItems: ActionName[] = ["open", "import", "saveAs", "export", "still", "share", "fit", "stats", "shortcuts"];
@@ -107,33 +107,33 @@ function TopBar() {
     }));
   return (
     <header class="top-bar">
-      {may.value.browse ? (
+      {permissions.value.browse ? (
         <a class="button quiet home" href="#/" aria-label="Gallery" title="Gallery (G)">
           <img src="icon.svg" alt="" />
-          <span class="roomy">Gallery</span>
+          <span class="wide-only">Gallery</span>
         </a>
       ) : (
         <img class="emblem" src="icon.svg" alt="Carom" />
       )}
       <h1>{session.title}</h1>
-      {may.value.keep ? isEdited && <span class="tag roomy">Edited</span> : <Standing />}
+      {permissions.value.save ? isEdited && <span class="tag wide-only">Edited</span> : <RoleTag />}
       {viewers > 1 && <span class="tag live">{viewers} watching</span>}
       <div class="cluster">
         <ActionButton name="undo" disabled={undo.length === 0} />
         <ActionButton name="redo" disabled={redo.length === 0} />
-        <ActionButton name="share" look="quiet" class="roomy" withText />
-        <ActionButton name="save" look="quiet" class="terse" withText />
+        <ActionButton name="share" look="quiet" class="wide-only" withText />
+        <ActionButton name="save" look="quiet" class="icon-when-narrow" withText />
         <Menu label="More" items={items} />
-        <ActionButton name="panel" class="roomy" aria-expanded={showsPanel.value} />
+        <ActionButton name="panel" class="wide-only" aria-expanded={showsPanel.value} />
       </div>
     </header>
   );
 }
 
 /** Tells a guest or a viewer why some of the studio is missing. */
-function Standing() {
+function RoleTag() {
   const { owner, link } = caller.value ?? {};
-  const [text, title] = !may.value.steer
+  const [text, title] = !permissions.value.steer
     ? ["Watching only", "You cannot change this session."]
     : link?.kind === "visit"
       ? ["Your own copy", "Nobody else’s changes with it. Saving and rendering need a token, but you can export it."]
@@ -148,22 +148,22 @@ function Standing() {
 /** Says what the stream is doing whenever it is not simply playing. */
 function Status() {
   const session = useSession();
-  const link = session.stream.link.value;
+  const connection = session.stream.connection.value;
   const jpegReason = session.stream.jpegReason.value;
   const [knowsOfJpeg, setKnowsOfJpeg] = useState(false);
   const hasPicture = session.aspect.value !== undefined;
   return (
     <div class="status-line" role="status">
-      {link.state === "lost" ? (
+      {connection.state === "lost" ? (
         <div class="notice busy">
           <p>
-            {link.reason} Reconnecting… {may.value.steer && "Your changes are kept."}
+            {connection.reason} Reconnecting… {permissions.value.steer && "Your changes are kept."}
           </p>
           <Button onClick={() => session.stream.retryNow()}>Try now</Button>
         </div>
       ) : !hasPicture ? (
         <div class="notice busy">
-          <p>{link.state === "open" ? "Drawing the first frame…" : "Connecting…"}</p>
+          <p>{connection.state === "open" ? "Drawing the first frame…" : "Connecting…"}</p>
         </div>
       ) : (
         jpegReason &&

@@ -11,10 +11,10 @@ export function Transport() {
   const session = useSession();
   const paused = session.paused.value;
   // While a pointer is on the scrubber, its scale holds still.
-  const heldSpan = useSignal<number>();
-  const span = useComputed(() => heldSpan.value ?? scrubberSpan(session.duration.value, session.time.value)).value;
-  const hold = (isHeld: boolean) => () => {
-    heldSpan.value = isHeld ? span : undefined;
+  const frozenSpan = useSignal<number>();
+  const span = useComputed(() => frozenSpan.value ?? scrubberSpan(session.duration.value, session.time.value)).value;
+  const freeze = (isFrozen: boolean) => () => {
+    frozenSpan.value = isFrozen ? span : undefined;
   };
 
   const isPastEnd = useComputed(() => !session.paused.value && session.time.value >= session.duration.value);
@@ -34,10 +34,10 @@ export function Transport() {
       </div>
       <div
         class="track"
-        onPointerDown={hold(true)}
-        onPointerUp={hold(false)}
-        onPointerCancel={hold(false)}
-        onPointerLeave={(event) => event.buttons || hold(false)()}
+        onPointerDown={freeze(true)}
+        onPointerUp={freeze(false)}
+        onPointerCancel={freeze(false)}
+        onPointerLeave={(event) => event.buttons || freeze(false)()}
       >
         {session.workspace.value.tab === "timeline" && <Lanes span={span} />}
         <Scrubber span={span} />
@@ -50,16 +50,16 @@ export function Transport() {
         </div>
       </div>
       <div class="cluster">
-        <ActionButton name="loop" class="roomy" aria-pressed={loops.value} />
+        <ActionButton name="loop" class="wide-only" aria-pressed={loops.value} />
         <Zoom />
-        <ActionButton name="stats" class="roomy" aria-pressed={showsStats.value} />
+        <ActionButton name="stats" class="wide-only" aria-pressed={showsStats.value} />
         <ActionButton name="fullScreen" aria-pressed={isFullScreen.value} />
       </div>
     </div>
   );
 }
 
-/** In place of the transport, for those who only watch. */
+/** Replaces the transport for those who only watch. */
 export function WatchBar() {
   const { paused } = useSession();
   return (
@@ -115,7 +115,7 @@ function Zoom() {
   if (!camera.canMove.value) return null;
   const zoom = `${Math.round(camera.zoom.value * 100)}%`;
   return (
-    <div class="cluster zoom roomy">
+    <div class="cluster zoom wide-only">
       <ActionButton name="zoomOut" />
       {camera.space.value ? (
         <ActionButton name="fit" />

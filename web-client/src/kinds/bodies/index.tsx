@@ -38,7 +38,7 @@ function Counts() {
   if (!totals) return null;
   const counted = (count: number, one: string, many: string) => `${formatNumber(count)} ${count === 1 ? one : many}`;
   return (
-    <p class="hint counts roomy">
+    <p class="hint counts wide-only">
       {counted(totals.count, "body", "bodies")}, {counted(totals.collisions, "collision", "collisions")}
     </p>
   );

@@ -119,7 +119,7 @@ export function Tools() {
           <Segments label="Type of body" options={types} {...choose(bodyType)} />
         </div>
       )}
-      <p class="hint tool-hint roomy">
+      <p class="hint tool-hint wide-only">
         {chosen.value === "view" && sizeOf(session).length > 2 ? orbitHint : hints[chosen.value]}
       </p>
       <Aim aim={aim} />

@@ -66,12 +66,12 @@ export function Tools() {
         {refusal && /^\/(emitters|forces)(\/\d+\/(position|vector))?$/.test(refusal.pointer) ? (
           <ErrorText error={refusal.detail} />
         ) : (
-          <p class="hint roomy">{launches ? "Tap the sky to launch a rocket." : "Rockets need gravity."}</p>
+          <p class="hint wide-only">{launches ? "Tap the sky to launch a rocket." : "Rockets need gravity."}</p>
         )}
         <Button
           icon="eye"
           look="quiet"
-          class="terse"
+          class="icon-when-narrow"
           label="Handles"
           aria-pressed={showsHandles.value}
           onClick={() => {

@@ -1,8 +1,8 @@
-import { type Draft, keepDraft } from "./drafts";
+import { type Draft, storeDraft } from "./drafts";
 import { notify } from "./notices";
 
 /** Writes a session's draft soon after each change, and with a thumbnail when the user leaves. */
-export class DraftKeeper {
+export class DraftWriter {
   private timer?: number;
   private hasWarned = false;
 
@@ -12,16 +12,16 @@ export class DraftKeeper {
     private thumbnail?: string,
   ) {}
 
-  keepSoon(): void {
-    this.timer ??= setTimeout(() => this.keep(), 500);
+  writeSoon(): void {
+    this.timer ??= setTimeout(() => this.write(), 500);
   }
 
-  keep(picture?: HTMLCanvasElement): void {
+  write(picture?: HTMLCanvasElement): void {
     clearTimeout(this.timer);
     this.timer = undefined;
     if (picture) this.thumbnail = thumbnailOf(picture);
     const draft = this.read();
-    if (!draft || keepDraft({ ...draft, updatedAt: Date.now(), thumbnail: this.thumbnail }) || this.hasWarned) return;
+    if (!draft || storeDraft({ ...draft, updatedAt: Date.now(), thumbnail: this.thumbnail }) || this.hasWarned) return;
     this.hasWarned = true;
     notify({
       text: "This browser’s storage is full or switched off, so save your scene before you leave.",
