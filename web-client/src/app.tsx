@@ -8,7 +8,7 @@ import { Message } from "./pages/message";
 import { TokenPage } from "./pages/token";
 import { LiveSession } from "./state/live-session";
 import { report } from "./state/notices";
-import { endSession, openFile, openNamed } from "./state/opening";
+import { endSession, openBlank, openFile, openNamed } from "./state/opening";
 import { currentPage, type PageAddress, redirect } from "./state/router";
 import { caller, followLink, loadServer, permissions, server, signIn } from "./state/server";
 import { Studio } from "./studio/studio";
@@ -68,7 +68,9 @@ async function start(): Promise<void> {
 }
 
 async function open(from: PageAddress): Promise<void> {
-  const id = await openNamed(from.page === "preset" ? "preset" : "scene", from.name);
+  const id = await (from.page === "blank"
+    ? openBlank(from.name)
+    : openNamed(from.page === "preset" ? "preset" : "scene", from.name));
   if (currentPage.value === from) redirect("session", id);
   else endSession(id);
 }

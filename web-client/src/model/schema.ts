@@ -83,6 +83,12 @@ export function startingValue(parameter: Parameter): Json {
   }
 }
 
+/** A scene of that kind with nothing in it: every list is empty, and every setting has its default. */
+export function blankScene(kind: string, { properties = {} }: Parameter): JsonObject {
+  const lists = Object.entries(properties).filter(([, member]) => member["x-type"] === "list" && !member.minItems);
+  return { kind, ...Object.fromEntries(lists.map(([key]) => [key, []])) };
+}
+
 export interface Animatable {
   path: string;
   label: string;

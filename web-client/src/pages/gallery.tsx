@@ -12,6 +12,7 @@ import { caller, permissions, server, signOut } from "../state/server";
 import { Button } from "../ui/button";
 import { confirmDeletion } from "../ui/dialog";
 import { chooseFile } from "../ui/files";
+import { Icon } from "../ui/icons";
 import { Segments } from "../ui/inputs";
 import { Thumbnail } from "../ui/thumbnail";
 
@@ -57,7 +58,9 @@ export function Gallery() {
       endSession(id);
       refresh();
     });
-  const kinds = [...new Set(presets.map(({ kind }) => kind))];
+  // Kinds come in the order of their presets. One without presets still gets its blank scene.
+  const allKinds = Object.keys(schema?.$defs ?? {}).filter((name) => schema?.$defs[name]?.properties?.kind);
+  const kinds = presets.length > 0 ? [...new Set([...presets.map(({ kind }) => kind), ...allKinds])] : [];
   const [chosenKind, chooseKind] = useState("all");
   const kindTitle = (kind: string) => schema?.$defs[kind]?.title ?? humanize(kind);
 
@@ -153,7 +156,7 @@ export function Gallery() {
         {kinds
           .filter((kind) => chosenKind === "all" || chosenKind === kind)
           .map((kind) => (
-            <TileGroup key={kind} title={kindTitle(kind)}>
+            <TileGroup key={kind} title={kindTitle(kind)} action={<BlankLink kind={kind} title={kindTitle(kind)} />}>
               {presets
                 .filter((preset) => preset.kind === kind)
                 .map(({ name, description }) => (
@@ -175,11 +178,29 @@ export function Gallery() {
   );
 }
 
-function TileGroup({ title, children }: { title: string; children: ComponentChildren[] }) {
-  if (children.length === 0) return null;
+function BlankLink({ kind, title }: { kind: string; title: string }) {
+  return (
+    <a class="button" href={linkTo("blank", kind)} aria-label={`Blank scene: ${title}`}>
+      <Icon name="plus" />
+      Blank scene
+    </a>
+  );
+}
+
+interface GroupProps {
+  title: string;
+  action?: ComponentChildren;
+  children: ComponentChildren[];
+}
+
+function TileGroup({ title, action, children }: GroupProps) {
+  if (children.length === 0 && !action) return null;
   return (
     <section class="shelf" aria-label={title}>
-      <h2>{title}</h2>
+      <div class="shelf-head">
+        <h2>{title}</h2>
+        {action}
+      </div>
       <ul>{children}</ul>
     </section>
   );

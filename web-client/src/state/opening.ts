@@ -1,10 +1,12 @@
 // Starts and ends the user's own sessions.
 import type { JsonObject } from "../model/json";
+import { blankScene } from "../model/schema";
 import { frameSize } from "../model/view";
 import { call, request, route } from "../net/api";
 import type { Session } from "../net/types";
 import { type Draft, pruneDrafts, storeDraft, type Workspace } from "./drafts";
 import { linkTo } from "./router";
+import { server } from "./server";
 
 export function createSession(scene: JsonObject, paused = false): Promise<Session> {
   const size = frameSize({ width: innerWidth, height: innerHeight }, 1);
@@ -33,6 +35,10 @@ export async function openNamed(source: "preset" | "scene", name: string): Promi
   const response = await request("GET", source === "preset" ? route`presets/${name}` : route`scenes/${name}`);
   const saved = source === "scene" ? { name, etag: response.headers.get("ETag") } : undefined;
   return start(await response.json(), (baseline) => ({ title: name, baseline, saved }));
+}
+
+export function openBlank(kind: string): Promise<string> {
+  return start(blankScene(kind, server.peek()?.schema.$defs[kind] ?? {}), (baseline) => ({ baseline }));
 }
 
 /** Opens a scene file, or a picture or video that carries its scene. */

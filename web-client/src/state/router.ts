@@ -1,14 +1,14 @@
-// Pages live in the URL's fragment: #/ is the gallery, and #/preset/NAME, #/scene/NAME and #/session/ID open the studio.
-// #/link/SECRET is a share link.
+// Pages live in the URL's fragment: #/ is the gallery, and #/preset/NAME, #/blank/KIND, #/scene/NAME and #/session/ID
+// open the studio. #/link/SECRET is a share link.
 import { signal } from "@preact/signals";
 
 export interface PageAddress {
-  page: "gallery" | "preset" | "scene" | "session" | "link";
+  page: "gallery" | "preset" | "blank" | "scene" | "session" | "link";
   name: string;
 }
 
 function read(): PageAddress {
-  const [, page, name = ""] = /^#\/(preset|scene|session|link)\/(.+)$/.exec(location.hash) ?? [];
+  const [, page, name = ""] = /^#\/(preset|blank|scene|session|link)\/(.+)$/.exec(location.hash) ?? [];
   // Unlike decodeURIComponent, URLSearchParams does not throw at a stray percent sign.
   const decoded = new URLSearchParams(`name=${name.replace(/[+&]/g, encodeURIComponent)}`).get("name") ?? "";
   return { page: (page ?? "gallery") as PageAddress["page"], name: decoded };
