@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.25)
-project(carom VERSION 0.2.0 LANGUAGES C CXX)
+project(carom VERSION 0.3.0 LANGUAGES C CXX)
 
 option(CAROM_TESTS "Build the tests and benchmarks" OFF)
 option(CAROM_WERROR "Treat compiler warnings as errors" OFF)

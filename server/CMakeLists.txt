@@ -24,7 +24,7 @@ target_link_libraries(carom_server
 target_link_libraries(carom_server PRIVATE PkgConfig::PROMETHEUS)
 # It only passes work on, and builds in half the time when optimised lightly.
 target_compile_options(carom_server PRIVATE -Og)
-carom_precompile(carom_server <condition_variable> <filesystem> <mutex> <thread> <fmt/core.h>)
+carom_precompile(carom_server <condition_variable> <filesystem> <mutex> <thread> <fmt/core.h> <nlohmann/json.hpp>)
 # At that level GCC 12 takes a new std::stop_source for uninitialised.
 target_compile_options(carom_server PRIVATE $<$<CXX_COMPILER_ID:GNU>:-Wno-maybe-uninitialized>)
 

@@ -1,6 +1,6 @@
 #include <cmath>
-#include <nlohmann/json.hpp>
 
+#include "protocol/json/writing.hpp"
 #include "protocol/schema/parameter.hpp"
 
 namespace carom {
@@ -8,17 +8,12 @@ namespace {
 
 using Type = Parameter::Type;
 
-Json tidy(double number) {
-  return number == std::floor(number) && std::abs(number) < 1e18 ? Json(static_cast<std::int64_t>(number))
-                                                                 : Json(number);
-}
-
 Json number_schema(const Parameter& parameter) {
   Json schema;
   schema["type"] = parameter.type == Type::integer ? "integer" : "number";
   if (std::isfinite(parameter.min))
-    schema[parameter.excludes_min ? "exclusiveMinimum" : "minimum"] = tidy(parameter.min);
-  if (std::isfinite(parameter.max)) schema["maximum"] = tidy(parameter.max);
+    schema[parameter.excludes_min ? "exclusiveMinimum" : "minimum"] = json_number(parameter.min);
+  if (std::isfinite(parameter.max)) schema["maximum"] = json_number(parameter.max);
   return schema;
 }
 
@@ -54,8 +49,8 @@ void annotate(Json& schema, const Parameter& parameter, bool in_scene) {
   if (!parameter.units.empty()) schema["x-unit"] = parameter.units;
   if (parameter.type == Type::formula) schema["x-variables"] = parameter.names;
   if (const auto& slider = parameter.comfortable) {
-    schema["x-slider"]["min"] = tidy(slider->min);
-    schema["x-slider"]["max"] = tidy(slider->max);
+    schema["x-slider"]["min"] = json_number(slider->min);
+    schema["x-slider"]["max"] = json_number(slider->max);
     schema["x-slider"]["scale"] = slider->scale == Parameter::Scale::log ? "log" : "linear";
   }
   for (const Parameter::Condition& condition : parameter.conditions) {
