@@ -2,7 +2,7 @@
 # docker compose -f docker-compose.yml -f docker-compose.gpu.yml up    on NVIDIA GPUs
 # CAROM_DOMAIN=carom.example.org docker compose --profile https up     public, behind Caddy
 #
-# Any CAROM_* variable can go in a file named .env, beside this one. docs/deployment.md has more.
+# Any CAROM_* variable can go in a file named .env, beside this one. docs/team-server.md has more.
 name: carom
 
 services:

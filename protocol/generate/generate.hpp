@@ -13,8 +13,8 @@ std::map<std::string, std::string> struct_headers();
 // Types for scenes, as the server sends them, and for commands. Laid out as Biome would.
 std::string typescript_types();
 
-// `page` with fresh tables between each `<!-- generated: NAME -->` and the `<!-- end -->` after it.
-std::string with_reference_tables(std::string page);
+// The whole of docs/scene-keys.md.
+std::string reference_page();
 
 // "particle_size" as "ParticleSize".
 std::string pascal_case(std::string_view words);

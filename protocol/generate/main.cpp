@@ -41,9 +41,9 @@ int main(int argc, char** argv) try {
   if (action != "write" && action != "check")
     throw std::invalid_argument("usage: carom-generate write|check REPOSITORY, or carom-generate structs FOLDER");
   const fs::path types = fs::path(argv[2]) / "web-client/src/generated/protocol.ts";
-  const fs::path page = fs::path(argv[2]) / "docs/scenes.md";
+  const fs::path page = fs::path(argv[2]) / "docs/scene-keys.md";
   const bool types_current = bring_up_to_date(types, carom::typescript_types(), action == "write");
-  const bool page_current = bring_up_to_date(page, carom::with_reference_tables(contents(page)), action == "write");
+  const bool page_current = bring_up_to_date(page, carom::reference_page(), action == "write");
   return types_current && page_current ? 0 : 1;
 } catch (const std::exception& error) {
   fmt::print(stderr, "{}\n", error.what());

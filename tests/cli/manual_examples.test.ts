@@ -1,7 +1,7 @@
 // Every fenced block of the manual is tried, or has a reason here why it cannot be.
 import assert from "node:assert/strict";
-import { mkdirSync, readFileSync, realpathSync, writeFileSync } from "node:fs";
-import { basename, dirname, join } from "node:path";
+import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
+import { dirname, join } from "node:path";
 import { test } from "node:test";
 import { type Api, connect, type Json, until } from "../support/api.ts";
 import { folder, output, probe, program, shell } from "../support/command_line.ts";
@@ -27,11 +27,11 @@ const RULES: [RegExp, Trial | string][] = [
   [/^sh\n.*(scripts\/(test|fuzz)|\bcmake\b)/s, "it builds the project"],
   [/^sh\n.*(\bbench\/|CAROM_SEEDS)/s, "it runs for many minutes"],
   [/^sh\n.*compat\/make/s, "it needs a released program"],
-  [/^json\n.*"kind": "orbit"/s, "its kind is there only once the guide has been followed"],
   [/^\n.*→/, "it is a diagram"],
   [/^sh\n/, runCommands],
   [/^console\n/, replayTranscript],
-  [/^cpp\n/, compile],
+  [/^cpp\n/, compileKind],
+  [/^c\n +ROW/, registerKind],
   [/^json\n\{\s*"kind"/, renderScene],
   [/^json\n\{"type": "launch"/, sendCommands],
   [/^json\n\{"type": "about:blank"/, ({ text }, { api }) => api.assertFits("Problem", JSON.parse(text))],
@@ -82,20 +82,47 @@ function replayTranscript({ text }: Block, desk: Desk) {
   assert.equal(rounded(printed), rounded(text.replace(/^\$ .*\n/gm, "")));
 }
 
-// With the flags of the layer that the text before it names.
-function compile({ text, lead }: Block) {
-  const layer = join(repository, /`(\w+\/)\S+\.[ch]pp`/.exec(lead)?.[1] ?? "no layer is named");
+/** Keeps a file of the example kind, at the path that the text before it names. */
+function keepSource({ lead }: Block, { home }: Desk, text: string): string {
+  const file = join(home, captures(lead, /`([\w/]+\.[ch]pp)`/g)[0]);
+  mkdirSync(dirname(file), { recursive: true });
+  writeFileSync(file, text);
+  return file;
+}
+
+/** Runs the compiler as the build does for `model`, with the desk's headers ahead of the repository's. */
+function compileLike(model: string, args: string, { home }: Desk) {
   const units: Json[] = JSON.parse(readFileSync(join(dirname(program), "compile_commands.json"), "utf8"));
-  const { directory, command } = units.find(
-    ({ file }) => file.endsWith(".cpp") && `${realpathSync(dirname(file))}/` === layer,
-  );
-  output(`cd "$BUILD" && ${command.replace(/ -o .*/, " -fsyntax-only -x c++ -")}`, {
-    input: text.replace("#pragma once", ""),
-    env: { BUILD: directory },
+  const { directory, command } = units.find(({ file }) => file.endsWith(model));
+  output(`cd "$BUILD" && ${command.replace(/ -o .*/, ` -iquote "$DESK" ${args}`)}`, {
+    env: { BUILD: directory, DESK: home },
   });
 }
 
-// It is kept under the name that the text gives it, for the blocks after it.
+function compileKind(block: Block, desk: Desk) {
+  const file = keepSource(block, desk, block.text);
+  if (file.includes("/protocol/")) compileLike("protocol/kinds/kinds.cpp", `-c "${file}" -o "$DESK/kind.o"`, desk);
+  else compileLike("renderer/kinds/kinds.cpp", `-fsyntax-only "${file}"`, desk);
+}
+
+/** Links a generator that knows the example kind, and has it write the typed views and the page of keys. */
+function registerKind(block: Block, desk: Desk) {
+  const table = readFileSync(join(repository, "protocol/kinds/table.hpp"), "utf8");
+  const withRow = table.replace(/^(?= +ROW\()/m, block.text);
+  keepSource(block, desk, withRow);
+  compileLike("protocol/kinds/kinds.cpp", `-c "${repository}/protocol/kinds/kinds.cpp" -o "$DESK/kinds.o"`, desk);
+  const env = { BUILD: dirname(program), DESK: desk.home };
+  const link = output('ninja -C "$BUILD" -t commands -s carom-generate', { env }).toString().trim();
+  const objects = '"$DESK/kind.o" "$DESK/kinds.o" -o "$DESK/generate"';
+  output(`cd "$BUILD" && ${link.replace("-o carom-generate", objects)}`, { env });
+  output(
+    'cd "$DESK" && mkdir -p docs web-client/src/generated && ./generate structs protocol/spec && ./generate write .',
+    { env },
+  );
+  assert.match(readFileSync(join(desk.home, "docs/scene-keys.md"), "utf8"), /^## Orbit$[^#]+^### `disc` in orbit$/m);
+}
+
+// A scene is kept under the name that the text gives it, for the blocks after it.
 function renderScene({ text, lead }: Block, { home }: Desk) {
   const file = join(home, /`([\w-]+\.json)`/.exec(lead)?.[1] ?? "scene.json");
   writeFileSync(file, text);
@@ -140,7 +167,7 @@ test("each block has a rule, and each rule a block", () => {
 
 for (const { path, blocks } of pages.filter((page) => page.blocks.length > 0)) {
   test(path, async (t) => {
-    const home = join(folder, basename(path));
+    const home = join(folder, path.replaceAll("/", "-"));
     mkdirSync(home);
     const server = await startServer({ args: ["--log-format", "json"] });
     t.after(server.kill);

@@ -1,6 +1,6 @@
 // What the manual names exists, and it names all that exists. `generated-files` does that for the keys of scenes.
 import assert from "node:assert/strict";
-import { existsSync } from "node:fs";
+import { existsSync, readdirSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { test } from "node:test";
 import { connect } from "../support/api.ts";
@@ -32,13 +32,21 @@ test("links lead to a file, and to a heading in it", () => {
   assert.deepEqual(broken, []);
 });
 
-test("the README lists every page", () => {
-  const [readme, ...others] = pages;
-  const listed = rows(readme.prose).flatMap(([cell]) => captures(cell, /\]\(([^)#]+)\)/g));
+test("a README's tables list every page", () => {
+  const listed = pages
+    .filter(({ path }) => path.endsWith("README.md"))
+    .flatMap(({ path, prose }) =>
+      captures(rows(prose).join(), /\]\(([^)#]+)\)/g).map((link) => join(dirname(path), link)),
+    );
   assert.deepEqual(
-    others.map(({ path }) => path).filter((path) => !listed.includes(path)),
+    pages.map(({ path }) => path).filter((path) => path !== "README.md" && !listed.includes(path)),
     [],
   );
+});
+
+test("every picture is shown", () => {
+  const shown = pages.flatMap(({ prose }) => captures(prose, /images\/([\w.-]+)\)/g));
+  assert.deepEqual([...new Set(shown)].sort(), readdirSync(join(repository, "docs/images")).sort());
 });
 
 test("the source files that are named exist", () => {
@@ -77,6 +85,8 @@ test("the command line's page has every command and flag, with its default, and 
       const preset = flags?.get(flag);
       if (preset && more.length === 0) assert.equal(spans(stated)[0], preset, `the default of ${flag}`);
     }
+    for (const [, flag, stated] of section.matchAll(/`(--[a-z-]+)`[^`]*?\(`(\w+)`\)/g))
+      assert.equal(stated, flags?.get(flag), `the default of ${flag}`);
   }
 });
 

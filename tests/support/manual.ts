@@ -35,8 +35,11 @@ export function readPage(path: string): Page {
   return { path, text, prose: text.replace(FENCED, ""), blocks };
 }
 
-const docs = readdirSync(join(repository, "docs")).filter((name) => name.endsWith(".md"));
-export const pages = ["README.md", ...docs.map((name) => `docs/${name}`)].map(readPage);
+const pagesIn = (folder: string) =>
+  readdirSync(join(repository, folder))
+    .filter((name) => name.endsWith(".md"))
+    .map((name) => `${folder}/${name}`);
+export const pages = ["README.md", "CHANGELOG.md", ...pagesIn("docs"), ...pagesIn("docs/contributing")].map(readPage);
 
 /** The first group of each match. */
 export const captures = (text: string, pattern: RegExp) => [...text.matchAll(pattern)].map((found) => found[1]);
