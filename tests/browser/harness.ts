@@ -70,12 +70,12 @@ export class Rig {
   async visit(address: string, { prepare, ...options }: VisitOptions = {}): Promise<Visitor> {
     const context = await this.browser.newContext({ viewport: { width: 900, height: 560 }, ...options });
     context.setDefaultTimeout(patienceMs);
-    const page = await context.newPage();
-    page.on("pageerror", (error) => this.faults.push(error.stack ?? error.message));
-    page.on(
+    context.on("weberror", (failure) => this.faults.push(failure.error().stack ?? failure.error().message));
+    context.on(
       "console",
       (message) => /Content.Security.Policy/i.test(message.text()) && this.faults.push(message.text()),
     );
+    const page = await context.newPage();
     const visitor = new Visitor(this, page);
     await prepare?.(page);
     await page.goto(new URL(address, this.server.url).href);
@@ -240,6 +240,29 @@ export class Visitor {
   async menu(item: string): Promise<void> {
     await this.button("More").click();
     await this.page.getByRole("menuitem", { name: item }).click();
+  }
+
+  /** Does something that starts a download, and gives the file. */
+  async download(act: () => Promise<unknown>) {
+    const [download] = await Promise.all([this.page.waitForEvent("download"), act()]);
+    return { name: download.suggestedFilename(), path: await download.path() };
+  }
+
+  /** Drops a file on the page. */
+  async drop(name: string, bytes: Buffer): Promise<void> {
+    await this.page.evaluate(`{
+      const dataTransfer = new DataTransfer();
+      const bytes = Uint8Array.from(atob("${bytes.toString("base64")}"), (letter) => letter.charCodeAt(0));
+      dataTransfer.items.add(new File([bytes], ${JSON.stringify(name)}));
+      document.body.dispatchEvent(new DragEvent("drop", { dataTransfer, bubbles: true, cancelable: true }));
+    }`);
+  }
+
+  /** Opens an address in another tab of the same browser. */
+  async newTab(address = this.page.url()): Promise<Visitor> {
+    const visitor = new Visitor(this.rig, await this.page.context().newPage());
+    await visitor.page.goto(new URL(address, this.rig.server.url).href);
+    return visitor;
   }
 
   async box(target: Locator) {

@@ -3,23 +3,9 @@ import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
 import { readFileSync } from "node:fs";
 import { test } from "node:test";
-import { assertAbove, eventually, smallScene, useRig, type Visitor } from "./harness.ts";
+import { assertAbove, eventually, smallScene, useRig } from "./harness.ts";
 
 const rig = useRig();
-
-async function downloadFrom(visitor: Visitor, act: () => Promise<unknown>) {
-  const [download] = await Promise.all([visitor.page.waitForEvent("download"), act()]);
-  return { name: download.suggestedFilename(), path: await download.path() };
-}
-
-async function drop({ page }: Visitor, name: string, bytes: Buffer): Promise<void> {
-  await page.evaluate(`{
-    const dataTransfer = new DataTransfer();
-    const bytes = Uint8Array.from(atob("${bytes.toString("base64")}"), (letter) => letter.charCodeAt(0));
-    dataTransfer.items.add(new File([bytes], ${JSON.stringify(name)}));
-    document.body.dispatchEvent(new DragEvent("drop", { dataTransfer, bubbles: true, cancelable: true }));
-  }`);
-}
 
 test("from the gallery to a downloaded video of a recoloured star in a hand-drawn polygon", async () => {
   const studio = await rig.visit("/", { reducedMotion: "reduce" });
@@ -76,7 +62,7 @@ test("from the gallery to a downloaded video of a recoloured star in a hand-draw
   );
   await page.keyboard.press("Escape");
   await studio.expectThumbnail(page.locator(".job"));
-  const video = await downloadFrom(studio, () => page.getByRole("link", { name: "Download" }).click());
+  const video = await studio.download(() => page.getByRole("link", { name: "Download" }).click());
   assert.match(video.name, /^star.*\.mp4$/i);
   const pixels = execFileSync("ffmpeg", ["-v", "error", "-i", video.path, "-f", "rawvideo", "-pix_fmt", "rgb24", "-"], {
     maxBuffer: 1e8,
@@ -87,7 +73,7 @@ test("from the gallery to a downloaded video of a recoloured star in a hand-draw
 
   // The video carries its scene, with the render's particle count.
   const [{ boundary }, previewId] = [await studio.scene(), studio.sessionId];
-  await drop(studio, "again.mp4", readFileSync(video.path));
+  await studio.drop("again.mp4", readFileSync(video.path));
   await eventually(() => assert.notEqual(studio.sessionId, previewId));
   await studio.expectScene(
     (scene) => [scene.simulation.particles, scene.position.layout, scene.boundary],
@@ -163,9 +149,9 @@ test("a session's link lets another join, and a saved scene's gives each visitor
 test("a scene and a still go out and come back in, and a bad file is explained", async () => {
   const studio = await rig.studio({ scene: { name: "<b>kept</b>", seed: 7 } });
   const original = await studio.scene();
-  const exported = await downloadFrom(studio, () => studio.menu("Export the scene"));
+  const exported = await studio.download(() => studio.menu("Export the scene"));
   assert.deepEqual(JSON.parse(readFileSync(exported.path, "utf8")), original);
-  const still = await downloadFrom(studio, () => studio.menu("Download a still"));
+  const still = await studio.download(() => studio.menu("Download a still"));
 
   for (const { path } of [exported, still]) {
     const oldId = studio.sessionId;
@@ -176,7 +162,7 @@ test("a scene and a still go out and come back in, and a bad file is explained",
     assert.equal(await studio.page.getByRole("heading", { level: 1 }).innerText(), "<b>kept</b>");
   }
 
-  await drop(studio, "typo.json", Buffer.from(JSON.stringify({ ...smallScene, bounary: {} })));
+  await studio.drop("typo.json", Buffer.from(JSON.stringify({ ...smallScene, bounary: {} })));
   await studio.page.getByText(/Could not open typo\.json.*boundary/).waitFor();
   assert.deepEqual(await studio.scene(), original);
 });

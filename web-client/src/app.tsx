@@ -9,11 +9,12 @@ import { TokenPage } from "./pages/token";
 import { LiveSession } from "./state/live-session";
 import { report } from "./state/notices";
 import { endSession, openBlank, openFile, openNamed } from "./state/opening";
-import { currentPage, type PageAddress, redirect } from "./state/router";
+import { currentPage, offeredToken, type PageAddress, redirect } from "./state/router";
 import { caller, followLink, loadServer, permissions, server, signIn } from "./state/server";
 import { Studio } from "./studio/studio";
 import { Button } from "./ui/button";
-import { closeDialog, dialog, Notices } from "./ui/dialog";
+import { closeDialog, dialog } from "./ui/dialog";
+import { Notices } from "./ui/notices";
 
 /** The session that the address names. It outlasts a change of address that only follows its own new id. */
 const session = signal<LiveSession | undefined>(undefined);
@@ -29,13 +30,23 @@ effect(() => {
   });
 });
 
+effect(() => {
+  if (!offeredToken.value) return;
+  signIn(offeredToken.value)
+    .catch(report)
+    .finally(() => {
+      offeredToken.value = undefined;
+    });
+});
+
 export function App() {
   const isDropping = useFileDrop();
   return (
     <>
       <Page />
       {!needsToken.value && dialog.value}
-      <Notices />
+      {/* The studio has the notices over its picture, where they cover no control. */}
+      {(!session.value || session.value.ended.value || needsToken.value) && <Notices />}
       {isDropping && <div class="drop-target">Drop a scene, or a picture or video that Carom made</div>}
     </>
   );
@@ -43,10 +54,11 @@ export function App() {
 
 function Page() {
   const { page, name } = currentPage.value;
+  if (offeredToken.value && !server.value) return <main class="message busy" aria-busy="true" />;
   if (page === "link")
     return <Waiting key={name} task={() => followLink(name)} failure="The link could not be opened" />;
   if (needsToken.value) return linkId ? <DeadLinkPage /> : <TokenPage />;
-  if (!server.value) return <Waiting key="server" task={start} failure="The server does not answer" />;
+  if (!server.value) return <Waiting key="server" task={loadServer} failure="The server does not answer" />;
   const link = caller.value?.link;
   if (page === "gallery" && link) {
     const enter = async () => redirect(link.scene ? "scene" : "session", link.scene ?? link.session ?? "");
@@ -57,14 +69,6 @@ function Page() {
   return (
     <Waiting key={`${page} ${name}`} task={() => open(currentPage.value)} failure={`${name} could not be opened`} />
   );
-}
-
-/** A link of the form #token=T signs in. The token leaves the address bar, and the history, at once. */
-async function start(): Promise<void> {
-  const token = /^#token=(.+)/.exec(location.hash)?.[1];
-  if (!token) return loadServer();
-  redirect("gallery");
-  return signIn(decodeURIComponent(token));
 }
 
 async function open(from: PageAddress): Promise<void> {

@@ -12,5 +12,7 @@ import "./styles/dock.css";
 import "./styles/emitters.css";
 import "./styles/lab.css";
 import "./styles/phone.css";
+import { keepFocus } from "./ui/focus";
 
+keepFocus();
 render(<App />, document.body.appendChild(document.createElement("div")));

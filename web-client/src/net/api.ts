@@ -1,6 +1,7 @@
 // The HTTP API. Every URL is relative to the page, so the studio works under any path of a proxy.
 import { signal } from "@preact/signals";
 import type { Page, Problem } from "./types";
+import { startWaiting } from "./waiting";
 
 /** True from a 401 until the next login. */
 export const needsToken = signal(false);
@@ -44,6 +45,7 @@ export async function request(
   headers?: Record<string, string>,
 ): Promise<Response> {
   const isFile = body instanceof Blob;
+  const stopWaiting = startWaiting();
   const response = await fetch(url, {
     method,
     body: isFile ? body : JSON.stringify(body),
@@ -51,11 +53,16 @@ export async function request(
     cache: "no-store",
     // On a link that has silently died, a request would otherwise hang for minutes. An upload may really take that long.
     signal: isFile ? undefined : AbortSignal.timeout(60_000),
-  }).catch(() => {
-    throw new ApiError(0, { detail: "The server cannot be reached." });
-  });
+  })
+    .catch(({ name }) => {
+      throw new ApiError(0, {
+        detail: `The server ${name === "TimeoutError" ? "did not answer" : "cannot be reached"}.`,
+      });
+    })
+    .finally(stopWaiting);
   if (response.ok) return response;
-  if (response.status === 401) needsToken.value = true;
+  // A wrong token that is offered says nothing about the cookie that the page may already have.
+  if (response.status === 401 && url !== route`login`) needsToken.value = true;
   const problem = await response
     .json()
     .catch(() => ({ detail: `The server answered with status ${response.status}.` }));

@@ -1,5 +1,4 @@
 import { useState } from "preact/hooks";
-import { hasStatus } from "../net/api";
 import { server, signIn } from "../state/server";
 import { Button } from "../ui/button";
 import { ErrorText } from "../ui/row";
@@ -11,12 +10,7 @@ export function TokenPage() {
   const [token, setToken] = useState("");
   const [error, setError] = useState<string>();
   const wasRevoked = server.value?.info.token_required;
-  const submit = (event: Event) => {
-    event.preventDefault();
-    signIn(token.trim()).catch((failure) =>
-      setError(hasStatus(failure, 401) ? "That is not this server’s token." : failure.message),
-    );
-  };
+  const submit = () => signIn(token.trim()).catch((failure) => setError(failure.message));
   return (
     <Message
       title={wasRevoked ? "Your token no longer works" : "Enter your token"}
@@ -26,7 +20,7 @@ export function TokenPage() {
           : "This server is private. Whoever runs it can make you a token, if it did not print one when it started."
       }
     >
-      <form onSubmit={submit}>
+      <form onSubmit={(event) => event.preventDefault()}>
         <label class="stacked">
           Token
           <input
@@ -34,13 +28,12 @@ export function TokenPage() {
             type="password"
             class="text"
             value={token}
-            required
             autocomplete="current-password"
             onInput={(event) => setToken(event.currentTarget.value)}
           />
         </label>
         <ErrorText error={error} />
-        <Button type="submit" look="primary">
+        <Button type="submit" look="primary" disabled={!token.trim()} onClick={submit}>
           Open the studio
         </Button>
       </form>

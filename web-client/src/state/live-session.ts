@@ -4,7 +4,7 @@
 //   const session = new LiveSession(id);
 //   session.set(["look", "exposure"], 2);
 //   session.command({ type: "pause" });
-import { batch, computed, signal } from "@preact/signals";
+import { batch, computed, effect, signal } from "@preact/signals";
 import type { Command } from "../generated/protocol";
 import { emptyHistory, type History, record, travel } from "../model/history";
 import {
@@ -25,6 +25,7 @@ import { call, describeProblem, hasStatus, request, route } from "../net/api";
 import { type Change, maxWaitMs, Outbox } from "../net/outbox";
 import { Stream } from "../net/stream";
 import type { Fault, FrameHeader, Problem, SceneEvent, ServerMessage, Session, Stats } from "../net/types";
+import { startWaiting } from "../net/waiting";
 import { Camera } from "./camera";
 import { DraftWriter } from "./draft-writer";
 import { type Draft, findDraft, titleOf, type Workspace } from "./drafts";
@@ -114,6 +115,8 @@ export class LiveSession {
       drawn: (header) => this.drawn(header),
     });
 
+    const oldestUnconfirmed = computed(() => this.unconfirmed.value[0]);
+    this.lifetime.signal.onabort = effect(() => (oldestUnconfirmed.value ? startWaiting() : undefined));
     const options = { signal: this.lifetime.signal, capture: true };
     addEventListener("pagehide", () => this.draftWriter.write(this.frame.value && this.stream.canvas), options);
     addEventListener("pointerdown", () => this.setPointerDown(true), options);

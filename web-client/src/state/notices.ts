@@ -3,10 +3,13 @@ import { signal } from "@preact/signals";
 export interface Notice {
   text: string;
   isError?: boolean;
-  action?: { label: string; run(): void };
+  action?: { label: string; run(): unknown };
 }
 
 export const notices = signal<Notice[]>([]);
+
+/** An error of more characters than this takes too long to read for it to go away by itself. */
+const briefLength = 120;
 
 export function dismiss(notice: Notice): void {
   notices.value = notices.value.filter((other) => other !== notice);
@@ -14,7 +17,8 @@ export function dismiss(notice: Notice): void {
 
 export function notify(notice: Notice): void {
   notices.value = [...notices.value.filter(({ text }) => text !== notice.text).slice(-2), notice];
-  setTimeout(() => dismiss(notice), notice.isError || notice.action ? 10_000 : 3000);
+  if (notice.isError && notice.text.length > briefLength) return;
+  setTimeout(() => dismiss(notice), notice.isError || notice.action ? 10_000 : 2000 + 40 * notice.text.length);
 }
 
 /** Tells the user what went wrong. Pass it to `.catch`. */

@@ -1,8 +1,9 @@
 // What the page must know of the server before it can show anything, and signing in.
-import { computed, signal } from "@preact/signals";
+import { batch, computed, signal } from "@preact/signals";
 import type { SceneSchema } from "../model/schema";
-import { call, linkId, needsToken, request, route } from "../net/api";
+import { call, hasStatus, linkId, needsToken, request, route } from "../net/api";
 import type { Caller, Info } from "../net/types";
+import { report } from "./notices";
 
 export const server = signal<{ info: Info; schema: SceneSchema; caller: Caller } | undefined>(undefined);
 
@@ -30,16 +31,34 @@ export async function loadServer(): Promise<void> {
   else server.value = { info, schema, caller };
 }
 
+/** The tabs of a browser share one cookie, so each tells the others when it signs in or out. */
+const otherTabs = new BroadcastChannel(`carom:${location.pathname}`);
+otherTabs.onmessage = ({ data: isSignedIn }) => {
+  if (!linkId) void followCookie(isSignedIn).catch(report);
+};
+
+async function followCookie(isSignedIn: boolean): Promise<void> {
+  if (isSignedIn) await loadServer();
+  batch(() => {
+    if (!isSignedIn) server.value = undefined;
+    needsToken.value = !isSignedIn;
+  });
+}
+
 export async function signIn(token: string): Promise<void> {
-  await request("POST", route`login`, { token });
-  await loadServer();
-  needsToken.value = false;
+  await request("POST", route`login`, { token }).catch((error) => {
+    throw hasStatus(error, 401) ? new Error("That is not this server’s token.") : error;
+  });
+  otherTabs.postMessage(true);
+  // A tab that came by a share link would go on using that link's cookie.
+  if (linkId) location.replace(location.pathname);
+  else await followCookie(true);
 }
 
 export async function signOut(): Promise<void> {
   await request("POST", route`logout`);
-  needsToken.value = true;
-  server.value = undefined;
+  otherTabs.postMessage(false);
+  await followCookie(false);
 }
 
 /** Trades a link's secret for a cookie, and takes the secret out of the address bar and the history. */

@@ -1,5 +1,4 @@
 // Everything that a button, a menu item or a key can do in the studio, in one table.
-import { signal } from "@preact/signals";
 import type { Point } from "../model/view";
 import { request, route } from "../net/api";
 import type { Tab } from "../state/drafts";
@@ -11,15 +10,14 @@ import { preference } from "../state/storage";
 import { Button } from "../ui/button";
 import { Dialog, dialog, openDialog } from "../ui/dialog";
 import { chooseFile, download } from "../ui/files";
+import { wasFocusedByPointer } from "../ui/focus";
 import type { IconName } from "../ui/icons";
 import { useSession } from "./context";
+import { isFullScreen, showPanel, showsPanel, showsStats, toggleFullScreen } from "./layout";
 import { SaveDialog, saveAgain } from "./saving";
 import { ShareDialog } from "./sharing";
 
-export const showsPanel = signal(true);
-export const showsStats = preference("stats", false);
 export const loops = preference("loop", false);
-export const isFullScreen = signal(false);
 
 interface Action {
   label: string;
@@ -28,6 +26,8 @@ interface Action {
   keys?: string[];
   /** The permission without which the action has no button and no key. The default is `steer`. */
   needs?: Permission;
+  /** Whether a held key, or the second click of a double click, does it again. */
+  repeats?: boolean;
   run(session: LiveSession): unknown;
 }
 
@@ -43,18 +43,8 @@ const pan =
 
 export function showTab(session: LiveSession, tab: Tab): void {
   session.updateWorkspace({ tab });
-  showsPanel.value = true;
+  showPanel(true);
 }
-
-/** An iPhone has no full screen for pages. There, the picture takes all of the window instead. */
-async function toggleFullScreen(): Promise<void> {
-  isFullScreen.value = !isFullScreen.value;
-  if (document.fullscreenElement) await document.exitFullscreen();
-  else if (isFullScreen.value && document.fullscreenEnabled) await document.documentElement.requestFullscreen();
-}
-document.addEventListener("fullscreenchange", () => {
-  isFullScreen.value = document.fullscreenElement !== null;
-});
 
 async function downloadStill(session: LiveSession): Promise<void> {
   const response = await request("GET", route`sessions/${session.id}/frame.png`);
@@ -68,7 +58,7 @@ function exportScene(session: LiveSession): void {
 
 const table = {
   play: { label: "Play or pause", keys: ["Space"], run: (s) => s.command({ type: s.paused.value ? "play" : "pause" }) },
-  step: { label: "Step", icon: "step", keys: ["."], run: (s) => s.command({ type: "step", ticks: 1 }) },
+  step: { label: "Step", icon: "step", keys: ["."], repeats: true, run: (s) => s.command({ type: "step", ticks: 1 }) },
   reset: { label: "Reset", icon: "rewind", keys: ["R"], run: (s) => s.command({ type: "reset" }) },
   record: {
     label: "Record a performance",
@@ -76,28 +66,28 @@ const table = {
     keys: ["Shift+R"],
     run: (s) => (s.isRecording.value ? keepRecording(s) : startRecording(s)),
   },
-  back: { label: "Back a second", keys: ["ArrowLeft"], run: skip(-1) },
-  forward: { label: "On a second", keys: ["ArrowRight"], run: skip(1) },
-  loop: { label: "Loop the video's length", icon: "loop", keys: ["L"], run: toggle(loops) },
-  zoomIn: { label: "Zoom in", icon: "plus", keys: ["+", "="], run: (s) => s.camera.zoomBy(1.25) },
-  zoomOut: { label: "Zoom out", icon: "minus", keys: ["-"], run: (s) => s.camera.zoomBy(0.8) },
+  back: { label: "Back a second", keys: ["ArrowLeft"], repeats: true, run: skip(-1) },
+  forward: { label: "On a second", keys: ["ArrowRight"], repeats: true, run: skip(1) },
+  loop: { label: "Loop the video’s length", icon: "loop", keys: ["L"], run: toggle(loops) },
+  zoomIn: { label: "Zoom in", icon: "plus", keys: ["+", "="], repeats: true, run: (s) => s.camera.zoomBy(1.25) },
+  zoomOut: { label: "Zoom out", icon: "minus", keys: ["-"], repeats: true, run: (s) => s.camera.zoomBy(0.8) },
   fit: { label: "Fit the scene", icon: "target", keys: ["0"], run: (s) => s.camera.fit() },
-  panLeft: { label: "Pan left", keys: ["Shift+ArrowLeft"], run: pan([-1, 0]) },
-  panRight: { label: "Pan right", keys: ["Shift+ArrowRight"], run: pan([1, 0]) },
-  panUp: { label: "Pan up", keys: ["Shift+ArrowUp"], run: pan([0, 1]) },
-  panDown: { label: "Pan down", keys: ["Shift+ArrowDown"], run: pan([0, -1]) },
-  orbitLeft: { label: "Orbit left, in 3D", keys: ["["], run: (s) => s.camera.orbit(-5, 0) },
-  orbitRight: { label: "Orbit right", keys: ["]"], run: (s) => s.camera.orbit(5, 0) },
-  orbitUp: { label: "Orbit up", keys: ["PageUp"], run: (s) => s.camera.orbit(0, 5) },
-  orbitDown: { label: "Orbit down", keys: ["PageDown"], run: (s) => s.camera.orbit(0, -5) },
+  panLeft: { label: "Pan left", keys: ["Shift+ArrowLeft"], repeats: true, run: pan([-1, 0]) },
+  panRight: { label: "Pan right", keys: ["Shift+ArrowRight"], repeats: true, run: pan([1, 0]) },
+  panUp: { label: "Pan up", keys: ["Shift+ArrowUp"], repeats: true, run: pan([0, 1]) },
+  panDown: { label: "Pan down", keys: ["Shift+ArrowDown"], repeats: true, run: pan([0, -1]) },
+  orbitLeft: { label: "Orbit left, in 3D", keys: ["["], repeats: true, run: (s) => s.camera.orbit(-5, 0) },
+  orbitRight: { label: "Orbit right", keys: ["]"], repeats: true, run: (s) => s.camera.orbit(5, 0) },
+  orbitUp: { label: "Orbit up", keys: ["PageUp"], repeats: true, run: (s) => s.camera.orbit(0, 5) },
+  orbitDown: { label: "Orbit down", keys: ["PageDown"], repeats: true, run: (s) => s.camera.orbit(0, -5) },
   fullScreen: { label: "Full screen", icon: "expand", keys: ["F"], needs: "watch", run: toggleFullScreen },
-  panel: { label: "Side panel", icon: "panel", keys: ["P"], run: toggle(showsPanel) },
+  panel: { label: "Side panel", icon: "panel", keys: ["P"], repeats: true, run: () => showPanel(!showsPanel.value) },
   stats: { label: "Stream statistics", icon: "gauge", keys: ["I"], needs: "watch", run: toggle(showsStats) },
   sceneTab: { label: "Scene tab", keys: ["1"], run: (s) => showTab(s, "scene") },
   timelineTab: { label: "Timeline tab", keys: ["2"], run: (s) => showTab(s, "timeline") },
   renderTab: { label: "Render tab", keys: ["3"], needs: "save", run: (s) => showTab(s, "render") },
-  undo: { label: "Undo", icon: "undo", keys: ["Mod+Z"], run: (s) => s.travel("undo") },
-  redo: { label: "Redo", icon: "redo", keys: ["Mod+Shift+Z", "Mod+Y"], run: (s) => s.travel("redo") },
+  undo: { label: "Undo", icon: "undo", keys: ["Mod+Z"], repeats: true, run: (s) => s.travel("undo") },
+  redo: { label: "Redo", icon: "redo", keys: ["Mod+Shift+Z", "Mod+Y"], repeats: true, run: (s) => s.travel("redo") },
   save: { label: "Save", icon: "save", keys: ["Mod+S"], needs: "save", run: saveAgain },
   saveAs: {
     label: "Save as…",
@@ -131,8 +121,14 @@ export const actions: Record<ActionName, Action> = table;
 
 export const isAllowed = ({ needs = "steer" }: Action) => permissions.value[needs];
 
-export function perform(action: Action, session: LiveSession): void {
-  Promise.resolve(action.run(session)).catch(report);
+/** The actions that are under way. Asking for one again meanwhile does nothing. */
+const underWay = new Set<Action>();
+
+export function perform(action: Action, session: LiveSession): Promise<unknown> | undefined {
+  const task = underWay.has(action) ? undefined : action.run(session);
+  if (!(task instanceof Promise)) return undefined;
+  underWay.add(action);
+  return task.catch(report).finally(() => underWay.delete(action));
 }
 
 const keyNames: Record<string, string> = {
@@ -147,20 +143,9 @@ export function shortcutOf({ keys }: Action): string | undefined {
   return keys?.[0]?.replace(/\w+/g, (key) => keyNames[key] ?? key).replace(/\+(?=.)/g, " ");
 }
 
-/** Whether the focus came by pointer. Space then plays and pauses, instead of pressing the last button again. */
-let wasClicked = false;
-addEventListener(
-  "pointerdown",
-  () => {
-    wasClicked = true;
-  },
-  true,
-);
-
 /** Runs the action for a key, unless the control that has the focus has its own use for it. */
 export function handleKey(event: KeyboardEvent, session: LiveSession): void {
   const { key = "", shiftKey, altKey } = event;
-  if (key === "Tab" || key.startsWith("Arrow")) wasClicked = false;
   if (event.defaultPrevented || altKey || dialog.value) return;
   if (key === "Escape" && isFullScreen.value) void toggleFullScreen();
 
@@ -171,7 +156,8 @@ export function handleKey(event: KeyboardEvent, session: LiveSession): void {
     ? isTyping && /^[zy]$/i.test(key) && target.dataset.typing !== undefined
     : isTyping ||
       target.matches("select") ||
-      (key === " " && !wasClicked && target.matches("button, [type=checkbox], [type=color]")) ||
+      // After a click, Space plays and pauses, instead of pressing that button again.
+      (key === " " && !wasFocusedByPointer() && target.matches("button, [type=checkbox], [type=color]")) ||
       (key.startsWith("Arrow") && target.matches("input"));
   if (isTheirs) return;
 
@@ -181,8 +167,13 @@ export function handleKey(event: KeyboardEvent, session: LiveSession): void {
   const action = Object.values(actions).find(({ keys }) => keys?.includes(chord));
   if (!action || !isAllowed(action)) return;
   event.preventDefault();
-  if (isTyping) target.blur(); // What was typed applies first, so that Save takes it in.
-  perform(action, session);
+  if (event.repeat && !action.repeats) return;
+  if (isTyping) {
+    // Leaving a box applies what was typed, so that Save takes it in.
+    target.blur();
+    target.focus();
+  }
+  void perform(action, session);
 }
 
 export function ActionButton({
@@ -197,6 +188,7 @@ export function ActionButton({
       icon={action.icon}
       label={action.label}
       shortcut={shortcutOf(action)}
+      repeats={action.repeats}
       onClick={() => perform(action, session)}
       {...(withText && { children: action.label })}
       {...rest}

@@ -91,7 +91,7 @@ function JobItem({ job }: { job: Job }) {
           </Button>
         )}
         {isActive(job) ? (
-          <Button onClick={() => cancelJob(job).catch(report)}>Cancel</Button>
+          <Button onClick={() => cancelJob(job)}>Cancel</Button>
         ) : (
           <Button
             icon="trash"

@@ -1,4 +1,3 @@
-import { report } from "../state/notices";
 import { discardRecording } from "../state/recording";
 import { Button } from "../ui/button";
 import { ActionButton } from "./actions";
@@ -19,7 +18,7 @@ export function RecordButtons() {
       <ActionButton name="record" icon="stop" class="record under-way" label="Stop and keep the performance">
         Keep
       </ActionButton>
-      <Button icon="trash" label="Discard the recording" onClick={() => discardRecording(session).catch(report)} />
+      <Button icon="trash" label="Discard the recording" onClick={() => discardRecording(session)} />
     </>
   );
 }

@@ -1,5 +1,5 @@
 // The Render tab: what to make, and the jobs that make it.
-import { useState } from "preact/hooks";
+import { useRef, useState } from "preact/hooks";
 import { useKind } from "../inspector/kind";
 import { formatNumber } from "../model/numbers";
 import { asCurl, defaultOutput, type Format, formats, jobRequest, type Output, sizes, traitsOf } from "../model/output";
@@ -8,6 +8,7 @@ import { submitJob } from "../state/jobs";
 import { server } from "../state/server";
 import { Button } from "../ui/button";
 import { CopyBox, Dialog, openDialog } from "../ui/dialog";
+import { focusInvalid } from "../ui/focus";
 import { NumberControl, NumberInput, Segments, Select, Switch } from "../ui/inputs";
 import { ErrorText, Row, useRow } from "../ui/row";
 import { useSession } from "./context";
@@ -17,7 +18,8 @@ export function RenderPanel() {
   const session = useSession();
   const output = session.workspace.value.output ?? defaultOutput;
   const [failure, setFailure] = useState<Error>();
-  const [isSubmitting, setSubmitting] = useState(false);
+  const form = useRef<HTMLDivElement>(null);
+  const ifValid = (task: () => unknown) => () => focusInvalid(form.current as Element) || task();
   const change = (part: Partial<Output>) => {
     setFailure(undefined);
     session.updateWorkspace({ output: { ...output, ...part } });
@@ -28,10 +30,10 @@ export function RenderPanel() {
   const body = () => jobRequest(output, session.title.value, session.scene.value, session.time.peek(), countPath);
   const submit = () => {
     setFailure(undefined);
-    setSubmitting(true);
-    submitJob(body())
-      .then(() => document.querySelector(".job")?.scrollIntoView({ block: "nearest", behavior: "smooth" }), setFailure)
-      .finally(() => setSubmitting(false));
+    return submitJob(body()).then(
+      () => document.querySelector(".job")?.scrollIntoView({ block: "nearest", behavior: "smooth" }),
+      setFailure,
+    );
   };
   const showCurl = () =>
     openDialog(
@@ -60,7 +62,7 @@ export function RenderPanel() {
 
   return (
     <>
-      <div class="pad">
+      <div ref={form} class="pad">
         <Row {...row("Format", "MP4 plays everywhere. MOV and PNG frames suit further editing.", "format")}>
           <Select
             value={output.format}
@@ -170,10 +172,10 @@ export function RenderPanel() {
           </>
         )}
         <div class="actions submit">
-          <Button look="primary" disabled={isSubmitting} onClick={submit}>
+          <Button look="primary" onClick={ifValid(submit)}>
             {still ? "Render this moment" : "Render video"}
           </Button>
-          <Button icon="code" onClick={showCurl}>
+          <Button icon="code" onClick={ifValid(showCurl)}>
             Copy as curl
           </Button>
         </div>

@@ -6,13 +6,18 @@ import { Button } from "../ui/button";
 import { closeDialog, Dialog, openDialog } from "../ui/dialog";
 import { ErrorText } from "../ui/row";
 
+const onlyIfNew = { "If-None-Match": "*" };
+
 async function save(session: LiveSession, name: string, condition: Record<string, string>): Promise<void> {
+  // A URL cannot hold these two names: they stand for folders.
+  if (/^\.\.?$/.test(name)) throw new Error("A name needs more than a dot or two.");
   const response = await request("PUT", route`scenes/${name}`, session.scene.value, condition);
   session.updateWorkspace({ saved: { name, etag: response.headers.get("ETag") }, baseline: await response.json() });
-  notify({ text: `Saved as ${name}.` });
+  const isRefused = document.querySelector(".panel [aria-invalid=true]") !== null;
+  notify({ text: isRefused ? `Saved as ${name}, without the value that shows an error.` : `Saved as ${name}.` });
 }
 
-/** Saves under the name that it has. It asks first if it has none, or if someone else has saved over it since. */
+/** Saves under the name that the scene has. It asks first if there is none, or if the saved scene has changed or gone. */
 export async function saveAgain(session: LiveSession): Promise<void> {
   const { saved } = session.workspace.value;
   if (!saved) return openDialog(<SaveDialog session={session} />);
@@ -20,50 +25,47 @@ export async function saveAgain(session: LiveSession): Promise<void> {
     await save(session, saved.name, saved.etag ? { "If-Match": saved.etag } : {});
   } catch (error) {
     if (!hasStatus(error, 412)) throw error;
-    openDialog(<SaveDialog session={session} wasChanged />);
+    const isDeleted = await request("HEAD", route`scenes/${saved.name}`).then(
+      () => false,
+      (failure) => hasStatus(failure, 404),
+    );
+    openDialog(<SaveDialog session={session} reason={isDeleted ? "deleted" : "changed"} />);
   }
 }
 
-export function SaveDialog({
-  session,
-  wasChanged,
-  onSaved = closeDialog,
-}: {
+interface Props {
   session: LiveSession;
-  wasChanged?: boolean;
+  /** What has happened to the saved scene since it was opened. */
+  reason?: "changed" | "deleted";
   onSaved?(): void;
-}) {
+}
+
+export function SaveDialog({ session, reason, onSaved = closeDialog }: Props) {
   const [name, setName] = useState(session.title.value);
   const [conflict, setConflict] = useState(
-    wasChanged ? "Someone has changed the saved scene since you opened it." : undefined,
+    reason === "changed" ? "Someone has changed the saved scene since you opened it." : undefined,
   );
   const [error, setError] = useState<string>();
-  const submit = async (event: Event) => {
-    event.preventDefault();
-    try {
-      await save(session, name.trim(), conflict ? {} : { "If-None-Match": "*" });
-      onSaved();
-    } catch (failure) {
-      if (hasStatus(failure, 412)) setConflict("A saved scene has that name already.");
-      else setError((failure as Error).message);
-    }
-  };
+  const attempt = (condition: Record<string, string>) =>
+    save(session, name.trim(), condition).then(onSaved, (failure) =>
+      hasStatus(failure, 412) ? setConflict("A saved scene has that name already.") : setError(failure.message),
+    );
   const rename = (text: string) => {
     setName(text);
     setConflict(undefined);
     setError(undefined);
   };
+  // Enter presses Save, which never replaces a scene. Replace is a button of its own.
   return (
     <Dialog title="Save scene">
-      <form onSubmit={submit}>
+      <form onSubmit={(event) => event.preventDefault()}>
+        {reason === "deleted" && <p>The saved scene has been deleted since you opened it. You can save it again.</p>}
         <label class="stacked">
           Name
           <input
             type="text"
             class="text"
             value={name}
-            required
-            pattern=".*\S.*"
             onFocus={(event) => event.currentTarget.select()}
             onInput={(event) => rename(event.currentTarget.value)}
           />
@@ -71,9 +73,14 @@ export function SaveDialog({
         <ErrorText error={error ?? (conflict && `${conflict} Replace it, or choose another name.`)} />
         <p class="hint">It is kept on the server, and appears in the gallery.</p>
         <div class="actions end">
+          {conflict && (
+            <Button class="danger apart" onClick={() => attempt({})}>
+              Replace
+            </Button>
+          )}
           <Button onClick={closeDialog}>Cancel</Button>
-          <Button type="submit" look="primary">
-            {conflict ? "Replace" : "Save"}
+          <Button type="submit" look="primary" disabled={!name.trim() || !!conflict} onClick={() => attempt(onlyIfNew)}>
+            Save
           </Button>
         </div>
       </form>

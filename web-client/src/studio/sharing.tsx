@@ -49,7 +49,7 @@ function SessionLinks({ id, onMade }: { id: string; onMade(): void }) {
   const { make, list } = useLinks(route`sessions/${id}/links`, ({ session }) => session === id);
   const offer = (kind: Link["kind"]) => () => {
     onMade();
-    make({ kind });
+    return make({ kind });
   };
   return (
     <>
@@ -72,10 +72,11 @@ function SceneLinks({ name }: { name: string }) {
     ({ scene, owner }) => scene === name && owner === caller.value?.owner,
   );
   const [visitors, setVisitors] = useState("30");
+  const isCount = /^\s*[1-9]\d*\s*$/.test(visitors);
   return (
     <>
       <div class="actions link-terms">
-        <Button icon="link" onClick={() => make({ visitors: Number(visitors) })}>
+        <Button icon="link" disabled={!isCount} onClick={() => make({ visitors: Number(visitors) })}>
           New link
         </Button>
         <label>
@@ -85,11 +86,13 @@ function SceneLinks({ name }: { name: string }) {
             inputMode="numeric"
             class="text"
             value={visitors}
+            aria-invalid={!isCount}
             onInput={(event) => setVisitors(event.currentTarget.value)}
           />
           visitors at a time
         </label>
       </div>
+      <ErrorText error={isCount ? undefined : "Type the number of visitors, such as 30."} />
       {list}
     </>
   );
@@ -104,14 +107,14 @@ function useLinks(url: string, isWanted: (link: Link) => boolean) {
   const [error, setError] = useState<string>();
   const attempt = (task: Promise<(before: Link[]) => Link[]>) => {
     setError(undefined);
-    task.then(setLinks, (failure) => setError(failure.message));
+    return task.then(setLinks, (failure) => setError(failure.message));
   };
   useEffect(() => {
     const merge = (found: Link[]) => (made: Link[]) => [
       ...made,
       ...found.filter((link) => isWanted(link) && !made.some(({ id }) => id === link.id)).reverse(),
     ];
-    attempt(listAll<Link>(route`links`).then(merge));
+    void attempt(listAll<Link>(route`links`).then(merge));
   }, [url]);
   const make = (body: object) => attempt(call<Link>("POST", url, body).then((link) => (others) => [link, ...others]));
   const revoke = (id: string) =>

@@ -1,6 +1,6 @@
 // The studio's frame: the bar on top, the picture, the transport under it, and the panel beside them.
 import { useComputed, useSignalEffect } from "@preact/signals";
-import { useEffect, useState } from "preact/hooks";
+import { useEffect } from "preact/hooks";
 import { Inspector } from "../inspector/inspector";
 import { KindContext, useKind } from "../inspector/kind";
 import { kindOf } from "../kinds/registry";
@@ -10,8 +10,8 @@ import { isActive, jobs } from "../state/jobs";
 import type { LiveSession } from "../state/live-session";
 import { notify } from "../state/notices";
 import { caller, permissions } from "../state/server";
-import { Button } from "../ui/button";
 import { Menu } from "../ui/menu";
+import { Notices } from "../ui/notices";
 import { HelpBar } from "../ui/row";
 import {
   ActionButton,
@@ -19,17 +19,17 @@ import {
   actions,
   handleKey,
   isAllowed,
-  isFullScreen,
+  loops,
   perform,
   shortcutOf,
-  showsPanel,
-  showsStats,
   showTab,
 } from "./actions";
 import { SessionContext, useSession } from "./context";
+import { isFullScreen, showPanel, showsPanel, showsStats } from "./layout";
 import { Picture } from "./picture";
 import { RenderPanel } from "./render";
 import { Stats } from "./stats";
+import { Status } from "./status";
 import { TimelinePanel } from "./timeline";
 import { Transport, WatchBar } from "./transport";
 
@@ -72,7 +72,9 @@ export function Studio({ session }: { session: LiveSession }) {
           <main class="viewport">
             <Picture />
             {showsStats.value && <Stats />}
-            <Status />
+            <Notices>
+              <Status />
+            </Notices>
             {steer && <Dock />}
             {steer ? <Transport /> : <WatchBar />}
           </main>
@@ -89,7 +91,20 @@ function Dock() {
   return KindDock && session.state.value ? <KindDock /> : null;
 }
 
-const menuItems: ActionName[] = ["open", "import", "saveAs", "export", "still", "share", "fit", "stats", "shortcuts"];
+const menuItems: ActionName[] = [
+  "open",
+  "import",
+  "saveAs",
+  "export",
+  "still",
+  "share",
+  "loop",
+  "zoomIn",
+  "zoomOut",
+  "fit",
+  "stats",
+  "shortcuts",
+];
 
 function TopBar() {
   const session = useSession();
@@ -103,6 +118,7 @@ function TopBar() {
     .map((name) => ({
       ...actions[name],
       shortcut: shortcutOf(actions[name]),
+      isOn: { loop: loops.value, stats: showsStats.value }[name as string],
       run: () => perform(actions[name], session),
     }));
   return (
@@ -115,16 +131,18 @@ function TopBar() {
       ) : (
         <img class="emblem" src="icon.svg" alt="Carom" />
       )}
-      <h1>{session.title}</h1>
-      {permissions.value.save ? isEdited && <span class="tag wide-only">Edited</span> : <RoleTag />}
-      {viewers > 1 && <span class="tag live">{viewers} watching</span>}
+      <div class="heading">
+        <h1>{session.title}</h1>
+        {permissions.value.save ? isEdited && <span class="tag wide-only">Edited</span> : <RoleTag />}
+        {viewers > 1 && <span class="tag live">{viewers} watching</span>}
+      </div>
       <div class="cluster">
         <ActionButton name="undo" disabled={undo.length === 0} />
         <ActionButton name="redo" disabled={redo.length === 0} />
         <ActionButton name="share" look="quiet" class="wide-only" withText />
         <ActionButton name="save" look="quiet" class="icon-when-narrow" withText />
         <Menu label="More" items={items} />
-        <ActionButton name="panel" class="wide-only" aria-expanded={showsPanel.value} />
+        <ActionButton name="panel" class="panel-toggle" aria-expanded={showsPanel.value} />
       </div>
     </header>
   );
@@ -145,39 +163,6 @@ function RoleTag() {
   );
 }
 
-/** Says what the stream is doing whenever it is not simply playing. */
-function Status() {
-  const session = useSession();
-  const connection = session.stream.connection.value;
-  const jpegReason = session.stream.jpegReason.value;
-  const [knowsOfJpeg, setKnowsOfJpeg] = useState(false);
-  const hasPicture = session.aspect.value !== undefined;
-  return (
-    <div class="status-line" role="status">
-      {connection.state === "lost" ? (
-        <div class="notice busy">
-          <p>
-            {connection.reason} Reconnecting… {permissions.value.steer && "Your changes are kept."}
-          </p>
-          <Button onClick={() => session.stream.retryNow()}>Try now</Button>
-        </div>
-      ) : !hasPicture ? (
-        <div class="notice busy">
-          <p>{connection.state === "open" ? "Drawing the first frame…" : "Connecting…"}</p>
-        </div>
-      ) : (
-        jpegReason &&
-        !knowsOfJpeg && (
-          <div class="notice">
-            <p>Streaming JPEG. {jpegReason}</p>
-            <Button icon="close" label="Dismiss" onClick={() => setKnowsOfJpeg(true)} />
-          </div>
-        )
-      )}
-    </div>
-  );
-}
-
 const tabs = {
   scene: ["Scene", Inspector],
   timeline: ["Timeline", TimelinePanel],
@@ -191,8 +176,9 @@ function Panel() {
   const Body = tabs[current][1];
   const working = jobs.value.filter(isActive).length;
   const choose = (tab: Tab) => {
-    // On a phone the tabs stay in sight, and a tap on the open one folds the panel away.
-    if (tab === current && showsPanel.value && matchMedia("(max-width: 760px)").matches) showsPanel.value = false;
+    // On an upright phone the tabs stay in sight, and a tap on the open one folds the panel away.
+    if (tab === current && showsPanel.value && matchMedia("(max-width: 760px) and (orientation: portrait)").matches)
+      showPanel(false);
     else showTab(session, tab);
   };
   const moveFocus = (event: KeyboardEvent) => {

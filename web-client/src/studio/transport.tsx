@@ -2,8 +2,9 @@ import { untracked, useComputed, useSignal, useSignalEffect } from "@preact/sign
 import { clamp, formatClock } from "../model/numbers";
 import { rulerMarks, scrubberSpan } from "../model/timeline";
 import { arrowStep, percent } from "../ui/drag";
-import { ActionButton, actions, isFullScreen, loops, showsStats } from "./actions";
+import { ActionButton, actions, loops } from "./actions";
 import { useSession } from "./context";
+import { isFullScreen, showsStats } from "./layout";
 import { RecordButtons } from "./recording";
 import { Lanes } from "./timeline";
 

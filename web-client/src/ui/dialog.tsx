@@ -1,7 +1,6 @@
 import { signal } from "@preact/signals";
 import type { ComponentChildren } from "preact";
 import { useId, useLayoutEffect, useRef, useState } from "preact/hooks";
-import { dismiss, notices } from "../state/notices";
 import { Button } from "./button";
 
 /** The one dialog that is open. */
@@ -28,7 +27,8 @@ export function Dialog({ title, wide, children }: { title: string; wide?: boolea
       class={wide ? "wide" : ""}
       aria-labelledby={id}
       onClose={() => element.current && closeDialog()}
-      onPointerDown={(event) => event.target === element.current && closeDialog()}
+      // The second press of the double click that opened the dialog falls on its backdrop too.
+      onMouseDown={({ target, detail }) => target === element.current && detail < 2 && closeDialog()}
     >
       <div class="dialog-body">
         <h2 id={id}>{title}</h2>
@@ -93,32 +93,9 @@ export function CopyBox({
         readOnly
         onCopy={onTake}
       />
-      <Button look="primary" onClick={copy} autofocus aria-live="polite">
+      <Button look="primary" onClick={() => void copy()} autofocus aria-live="polite">
         {isCopied ? "Copied" : "Copy"}
       </Button>
-    </div>
-  );
-}
-
-export function Notices() {
-  return (
-    <div class="notices" role="status">
-      {notices.value.map((notice) => (
-        <div key={notice.text} class={`notice ${notice.isError ? "bad" : ""}`}>
-          <p class="sentence">{notice.text}</p>
-          {notice.action && (
-            <Button
-              onClick={() => {
-                dismiss(notice);
-                notice.action?.run();
-              }}
-            >
-              {notice.action.label}
-            </Button>
-          )}
-          <Button icon="close" label="Dismiss" onClick={() => dismiss(notice)} />
-        </div>
-      ))}
     </div>
   );
 }

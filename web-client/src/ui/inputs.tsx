@@ -1,6 +1,7 @@
 // Plain controls: a value in, a change out. They know nothing of scenes.
 import { useId, useState } from "preact/hooks";
-import { formatNumber, fromSlider, nudge, parseNumber, type SliderRange, toSlider } from "../model/numbers";
+import { formatNumber, fromSlider, nudge, type SliderRange, toSlider } from "../model/numbers";
+import { parseQuantity } from "../model/quantity";
 import { humanize } from "../model/schema";
 import { arrowStep, percent } from "./drag";
 import { Glyph } from "./icons";
@@ -107,7 +108,7 @@ interface NumberProps extends Bound<number | undefined> {
 export function NumberInput({ value, onChange, label, integer = false, range, placeholder, prefix }: NumberProps) {
   const row = useRow();
   const read = (text: string) => {
-    const number = parseNumber(text);
+    const number = parseQuantity(text, row.unit);
     if (number === undefined && (text.trim() || placeholder === undefined)) {
       row.complain(
         text.includes(",")

@@ -6,6 +6,8 @@ interface Item {
   label: string;
   icon?: IconName;
   shortcut?: string;
+  /** Given only for an item that is a switch. */
+  isOn?: boolean;
   run(): void;
 }
 
@@ -37,7 +39,7 @@ export function Menu({ label, items }: { label: string; items: Item[] }) {
       <Button icon="more" label={label} aria-haspopup="menu" aria-expanded={isOpen} onClick={() => setOpen(!isOpen)} />
       {isOpen && (
         <div role="menu" aria-label={label} onKeyDown={navigate}>
-          {items.map(({ label, icon, shortcut, run }) => (
+          {items.map(({ label, icon, shortcut, isOn, run }) => (
             <button
               key={label}
               type="button"
@@ -49,6 +51,7 @@ export function Menu({ label, items }: { label: string; items: Item[] }) {
             >
               {icon && <Icon name={icon} />}
               {label}
+              {isOn && " (on)"}
               {shortcut && <kbd>{shortcut}</kbd>}
             </button>
           ))}

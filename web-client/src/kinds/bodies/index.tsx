@@ -2,26 +2,26 @@
 import { GradientEditor, GradientSwatch } from "../../editors/gradient";
 import type { Kind } from "../../inspector/kind";
 import { formatNumber } from "../../model/numbers";
-import { preference } from "../../state/storage";
 import { useSession } from "../../studio/context";
+import { showsInstruments, toggleInstruments } from "../../studio/layout";
 import { Button } from "../../ui/button";
 import { GravityDials } from "./gravity";
 import { Plots } from "./plots";
 import { Tools } from "./tools";
 
-const showsInstruments = preference("instruments", innerWidth > 760 && innerHeight > 640);
-
 function Dock() {
   const dimensions = (useSession().get(["world", "size"]) as number[]).length;
-  const toggle = () => {
-    showsInstruments.value = !showsInstruments.value;
-  };
   return (
     <div class="dock">
       <div class="tool-bar" role="toolbar" aria-label="Tools">
         <Tools />
         <Counts />
-        <Button icon="plot" label="Gravity and plots" aria-pressed={showsInstruments.value} onClick={toggle} />
+        <Button
+          icon="plot"
+          label="Gravity and plots"
+          aria-pressed={showsInstruments.value}
+          onClick={toggleInstruments}
+        />
       </div>
       {showsInstruments.value && (
         <div class="instruments">

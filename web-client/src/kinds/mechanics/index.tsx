@@ -13,6 +13,7 @@ import { report } from "../../state/notices";
 import { preference } from "../../state/storage";
 import { useSession } from "../../studio/context";
 import { usePictureTool } from "../../studio/gestures";
+import { showsInstruments, toggleInstruments } from "../../studio/layout";
 import { OnSpace } from "../../studio/picture";
 import { Button } from "../../ui/button";
 import { percent } from "../../ui/drag";
@@ -32,7 +33,6 @@ import { ParticleList } from "./particles";
 import { QuantityPlot } from "./plots";
 
 const mostWatched = 4;
-const showsInstruments = preference("lab instruments", innerWidth > 760 && innerHeight > 640);
 const firstAxes = preference<[string, string]>("first plot", ["z", "t"]);
 const secondAxes = preference<[string, string]>("second plot", ["vx", "x"]);
 
@@ -69,9 +69,6 @@ function Dock() {
     const csv = historyCsv(history.value, (id) => nameOfId(session, id));
     download(new Blob([csv], { type: "text/csv" }), `${session.title.value}.csv`);
   };
-  const toggle = () => {
-    showsInstruments.value = !showsInstruments.value;
-  };
   return (
     <div class="dock">
       {particles.length > 1 && <PickedMark id={chosen?.id} />}
@@ -80,7 +77,7 @@ function Dock() {
           Download CSV
         </Button>
         <span class="hint">Click a particle to pick it. Drag to orbit.</span>
-        <Button icon="plot" look="quiet" aria-pressed={showsInstruments.value} onClick={toggle}>
+        <Button icon="plot" look="quiet" aria-pressed={showsInstruments.value} onClick={toggleInstruments}>
           Plots and events
         </Button>
       </div>
