@@ -6,7 +6,6 @@ import {
   addAnchor,
   type Curve,
   moveCurvePoint,
-  placeStop,
   removeAnchor,
   sampleCosine,
   sampleCurve,
@@ -199,17 +198,6 @@ describe("gradients", () => {
       [0, 0.5, 1].map((t) => toHex(sampleStops(stops, t))),
       ["#000000", "#636363", "#ffffff"],
     );
-  });
-
-  test("a stop dragged past another changes places with it", () => {
-    const { stops, index } = placeStop(
-      [
-        { at: 0.5, color: "b" },
-        { at: 1, color: "c" },
-      ],
-      { at: 0.7, color: "a" },
-    );
-    assert.deepEqual([stops.map(({ color }) => color), index], [["b", "a", "c"], 1]);
   });
 
   test("a cosine is clamped", () => {

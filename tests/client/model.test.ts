@@ -135,7 +135,7 @@ describe("schema", () => {
   test("live numbers in lists can be animated, and others cannot", () => {
     const scene: Parameter = { properties: { forces: { title: "Forces", "x-type": "list", items: force } } };
     assert.deepEqual(animatables(scene, { forces: [{ type: "drag" }, { type: "vortex" }] }), [
-      { path: "forces.1.strength", label: "Forces › 2 › Strength", parameter: strength },
+      { path: "forces.1.strength", parameter: strength },
     ]);
   });
 });

@@ -10,7 +10,7 @@ import {
   type SpaceView,
   targetAfterMove,
 } from "../../web-client/src/model/space.ts";
-import { type Entry, isPerformedAt, takeoverTime } from "../../web-client/src/model/timeline.ts";
+import { type Entry, isPerformedAt, takeovers } from "../../web-client/src/model/timeline.ts";
 import { withTotals } from "../../web-client/src/model/totals.ts";
 import type { Totals } from "../../web-client/src/net/types.ts";
 
@@ -73,8 +73,10 @@ test("a key is the timeline's from its first animation or edit", () => {
       ],
     },
   ];
-  const times = ["camera.zoom", "world.gravity", "look.bloom"].map((key) => takeoverTime(entries, key));
-  assert.deepEqual(times, [4, 2.5, Number.POSITIVE_INFINITY]);
+  assert.deepEqual(Object.fromEntries(takeovers(entries)), {
+    "camera.zoom": { time: 4, entry: 1 },
+    world: { time: 2.5, entry: 2 },
+  });
   assert.deepEqual(
     [1, 3, 5].map((time) => isPerformedAt(entries, time)),
     [false, true, false],

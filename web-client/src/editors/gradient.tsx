@@ -3,11 +3,13 @@ import { useState } from "preact/hooks";
 import type { BilliardsGradient } from "../generated/protocol";
 import { type FieldProps, useField } from "../inspector/binding";
 import { Members } from "../inspector/field";
+import { TakeoverNote } from "../inspector/takeover";
 import { type Triple, toHex, triple } from "../model/color";
-import { type Cosine, channels, type Stop, sampleCosine, sampleCurve, sampleStops } from "../model/gradient";
-import type { Json } from "../model/json";
+import { type Cosine, channels, inOrder, type Stop, sampleCosine, sampleCurve, sampleStops } from "../model/gradient";
+import { type Json, splice, toPointer } from "../model/json";
 import { randomCosine, randomCurve } from "../model/palettes";
 import type { Parameter } from "../model/schema";
+import { useSession } from "../studio/context";
 import { Button } from "../ui/button";
 import { NumberControl, Segments } from "../ui/inputs";
 import { ErrorText, Row } from "../ui/row";
@@ -32,12 +34,19 @@ function toCss(gradient: Gradient): string {
   return `linear-gradient(to right, ${samples.map((t) => toHex(sample(gradient, t)))})`;
 }
 
+/** The gradient as the picture has it just now, with its stops in order. */
+function useGradientInForce({ path, parameter }: FieldProps): Gradient {
+  const gradient = (useSession().holds.inForce(path) ?? parameter.default) as Gradient;
+  return { ...gradient, stops: inOrder(gradient.stops ?? []) };
+}
+
 export function GradientSwatch(props: FieldProps) {
-  return <span class="swatch" style={{ background: toCss(useField<Gradient>(props).value) }} />;
+  return <span class="swatch" style={{ background: toCss(useGradientInForce(props)) }} />;
 }
 
 export function GradientEditor(props: FieldProps) {
   const { value: gradient, set, row } = useField<Gradient>(props);
+  const shown = useGradientInForce(props);
   const [channel, setChannel] = useState<Channel>("red");
   const member = (key: string) => ({
     path: [...props.path, key],
@@ -48,15 +57,15 @@ export function GradientEditor(props: FieldProps) {
     const curves = () => Object.fromEntries(channels.map((name) => [name, randomCurve(Math.random)]));
     set({ ...gradient, ...(isCurve ? curves() : randomCosine(Math.random)) } as Json);
   };
-  const plot = <Plot gradient={gradient} channel={channel} />;
+  const plot = <Plot gradient={shown} channel={channel} />;
   return (
     <>
       <Members {...props} only={(key) => key === "mode"} />
       {gradient.mode === "manual" ? (
-        <StopsEditor {...member("stops")} background={toCss(gradient)} />
+        <StopsEditor {...member("stops")} background={toCss(shown)} />
       ) : (
         <div class="editor">
-          <div class="strip" style={{ background: toCss(gradient) }} />
+          <div class="strip" style={{ background: toCss(shown) }} />
           <div class="actions">
             <Segments
               label="Channel"
@@ -108,12 +117,21 @@ function Plot({ gradient, channel }: { gradient: Gradient; channel: Channel }) {
 
 /** Edits one colour channel of the cosine's coefficient a, b, c or d. */
 function Coefficient({ index, ...props }: FieldProps & { index: number }) {
-  const { value, set, row } = useField<Triple>(props);
-  const change = (part = 0) => set(triple((i) => (i === index ? part : value[i])));
+  const session = useSession();
+  const { value, row } = useField<Triple>(props);
+  const field = [...props.path, index];
+  const change = (part = 0) => session.set(props.path, splice(value, index, 1, part), field);
   const defaultPart = (props.parameter.default as Triple)[index];
   return (
-    <Row {...row} onReset={value[index] === defaultPart ? undefined : () => change(defaultPart)}>
-      <NumberControl value={value[index]} range={props.parameter["x-slider"]} onChange={change} />
-    </Row>
+    <>
+      <Row
+        {...row}
+        field={toPointer(field)}
+        onReset={row.isLocked || value[index] === defaultPart ? undefined : () => change(defaultPart)}
+      >
+        <NumberControl value={value[index]} range={props.parameter["x-slider"]} onChange={change} />
+      </Row>
+      <TakeoverNote path={props.path} />
+    </>
   );
 }

@@ -1,7 +1,7 @@
 // A convex polygon whose vertices are relative to a sibling `center`: handles on the picture, and numbers in the panel.
-import { useState } from "preact/hooks";
+import { useEffect, useState } from "preact/hooks";
 import { type FieldProps, useField } from "../inspector/binding";
-import { splice } from "../model/json";
+import { VectorField } from "../inspector/field";
 import {
   addVertex,
   convexHull,
@@ -14,31 +14,42 @@ import {
 } from "../model/polygon";
 import { type Point, toScreen, toWorld, type View } from "../model/view";
 import { notify } from "../state/notices";
+import { select, selectedIn } from "../state/selection";
 import { useSession } from "../studio/context";
 import { OnPicture } from "../studio/picture";
 import { Button } from "../ui/button";
 import { drag, percent, placeIn } from "../ui/drag";
 import { Handle } from "../ui/handle";
-import { NumberInput, Select } from "../ui/inputs";
-import { Row } from "../ui/row";
+import { Select } from "../ui/inputs";
+import { ErrorText, Row } from "../ui/row";
 
-export function PolygonEditor(props: FieldProps) {
-  const { value: polygon, set, row } = useField<Point[]>(props);
-  const center = (useSession().get([...props.path.slice(0, -1), "center"]) ?? [0, 0]) as Point;
-  const [chosen, select] = useState(0);
+interface Props extends FieldProps {
+  /** Takes a shape that was drawn freehand. */
+  onDrawn(vertices: Point[]): void;
+}
+
+export function PolygonEditor({ onDrawn, ...props }: Props) {
+  const { path, parameter } = props;
+  const { value: polygon, read, set, row } = useField<Point[]>(props);
+  const center = (useSession().get([...path.slice(0, -1), "center"]) ?? [0, 0]) as Point;
   const [isDrawing, setDrawing] = useState(false);
-  const selected = Math.min(chosen, polygon.length - 1);
-  const vertex = polygon[selected] as Point;
+  const selected = Math.min(selectedIn(path) ?? 0, polygon.length - 1);
+  const choose = (index: number) => select(path, index);
+  useEffect(() => {
+    const leave = ({ key }: KeyboardEvent) => key === "Escape" && setDrawing(false);
+    addEventListener("keydown", leave);
+    return () => removeEventListener("keydown", leave);
+  }, []);
 
   const add = (edge: number) => {
     const grown = addVertex(polygon, edge);
-    if (grown === polygon) notify({ text: "That edge is too flat for another vertex." });
-    else select(edge + 1);
+    if (grown === polygon) return notify({ text: "That edge is too flat for another vertex." });
     set(grown);
+    choose(edge + 1);
   };
   const drawn = (shape: Point[] | undefined) => {
     if (!shape) return notify({ text: "Hold the pointer down and draw a loop." });
-    set(shape);
+    onDrawn(shape);
     setDrawing(false);
   };
 
@@ -51,13 +62,13 @@ export function PolygonEditor(props: FieldProps) {
           return isDrawing ? (
             <Sketch view={view} onDrawn={drawn} />
           ) : (
-            <Vertices {...{ view, polygon, selected, select, set }} />
+            <Vertices {...{ view, read, selected, set }} select={choose} />
           );
         }}
       </OnPicture>
       <p class="hint">
         {isDrawing
-          ? "Draw a loop on the picture. The walls wrap around it."
+          ? "Draw a loop on the picture. The walls wrap around it. Escape cancels."
           : "Drag the vertices on the picture, or an edge’s middle to add one."}
       </p>
       <div class="actions">
@@ -73,7 +84,7 @@ export function PolygonEditor(props: FieldProps) {
           value={String(selected)}
           options={polygon.map((_, i) => String(i))}
           describe={(i) => `${Number(i) + 1} of ${polygon.length}`}
-          onChange={(i) => select(Number(i))}
+          onChange={(i) => choose(Number(i))}
         />
         <Button
           icon="plus"
@@ -88,17 +99,15 @@ export function PolygonEditor(props: FieldProps) {
           onClick={() => set(removeVertex(polygon, selected))}
         />
       </Row>
-      <Row {...row} label="Position" onReset={undefined}>
-        {["x", "y"].map((axis, i) => (
-          <NumberInput
-            key={`${axis} ${selected}`}
-            label={axis}
-            prefix={axis}
-            value={vertex[i]}
-            onChange={(part = 0) => set(splice(polygon, selected, 1, splice(vertex, i, 1, part) as Point))}
-          />
-        ))}
-      </Row>
+      <VectorField
+        path={[...path, selected]}
+        parameter={{
+          ...parameter.items,
+          title: "Position",
+          description: "The selected vertex, measured from the middle.",
+        }}
+      />
+      <ErrorText error={row.error} />
     </div>
   );
 }
@@ -116,26 +125,31 @@ function Outline({ view, points, open }: { view: View; points: Point[]; open?: b
 
 interface VerticesProps {
   view: View;
-  polygon: Point[];
+  read(): Point[];
   selected: number;
   select(index: number): void;
   set(polygon: Point[]): void;
 }
 
 /** A drag applies on release. Until then the camera, which frames the walls, would shift under the pointer. */
-function Vertices({ view, polygon, selected, select, set }: VerticesProps) {
+function Vertices({ view, read, selected, select, set }: VerticesProps) {
   const [dragged, setDragged] = useState<Point[]>();
+  const polygon = read();
   const shown = dragged ?? polygon;
-  const pull = (event: PointerEvent, area: Element, start: Point[], index: number) => {
-    let moved = start;
-    select(index);
-    setDragged(start);
+  /** `prepare` may add the vertex. It runs on the present polygon, as the press itself may have applied a typed position. */
+  const pull = (event: PointerEvent, area: Element, index: number, prepare = (same: Point[]) => same) => {
+    let target: Point | undefined;
+    const result = () => (target ? moveVertex(prepare(read()), index, target) : prepare(read()));
+    setDragged(result());
     const move = (place: Point) => {
-      moved = moveVertex(start, index, toWorld(view, place));
-      setDragged(moved);
+      target = toWorld(view, place);
+      setDragged(result());
     };
     drag(event, area, move, (completed) => {
-      if (completed) set(moved);
+      if (completed && result() !== read()) {
+        set(result());
+        select(index);
+      }
       setDragged(undefined);
     });
   };
@@ -146,9 +160,9 @@ function Vertices({ view, polygon, selected, select, set }: VerticesProps) {
       {edges.map((_, edge) => {
         const [u, v] = toScreen(view, midpoint(polygon, edge));
         const split = (event: PointerEvent) => {
-          const grown = addVertex(polygon, edge);
-          if (event.button === 0 && grown !== polygon)
-            pull(event, (event.target as Element).parentElement as Element, grown, edge + 1);
+          const grow = (present: Point[]) => addVertex(present, edge);
+          if (event.button === 0 && grow(polygon) !== polygon)
+            pull(event, (event.target as Element).parentElement as Element, edge + 1, grow);
         };
         return (
           <span
@@ -168,7 +182,7 @@ function Vertices({ view, polygon, selected, select, set }: VerticesProps) {
           place={toScreen(view, [x, y])}
           selected={i === selected}
           onSelect={() => select(i)}
-          onPress={(event, area) => event.button === 0 && pull(event, area, polygon, i)}
+          onPress={(event, area) => event.button === 0 && pull(event, area, i)}
           onArrow={([dx, dy]) =>
             set(moveVertex(polygon, i, [x + (dx * view.height) / 200, y + (dy * view.height) / 200]))
           }

@@ -1,27 +1,36 @@
 // The controls for any part of a scene, chosen by its schema. A kind's own editors take the place of these.
 import type { ComponentType } from "preact";
-import { useState } from "preact/hooks";
-import { type Json, type JsonObject, splice } from "../model/json";
+import { type Json, type JsonObject, splice, toPointer } from "../model/json";
+import { formatNumber } from "../model/numbers";
 import { humanize, shownMembers, sliderRange, startingValue } from "../model/schema";
+import { select } from "../state/selection";
 import { useSession } from "../studio/context";
 import { Button } from "../ui/button";
 import { Card } from "../ui/card";
 import { ColorInput, NumberControl, NumberInput, Segments, Select, Switch, TextInput } from "../ui/inputs";
 import { ErrorText, Row, useRow } from "../ui/row";
-import { type FieldProps, useField } from "./binding";
+import { type FieldProps, patternOf, useField } from "./binding";
 import { useKind } from "./kind";
+import { useList } from "./list";
+import { TakeoverNote } from "./takeover";
 
 export function Field(props: FieldProps) {
-  const place = props.path.map((key) => (typeof key === "number" ? "*" : key)).join(".");
-  const Editor = useKind().editors?.[place] ?? fields[props.parameter["x-type"] ?? ""] ?? JsonField;
-  return <Editor {...props} />;
+  const Editor = useKind().editors?.[patternOf(props.path)] ?? fields[props.parameter["x-type"] ?? ""] ?? JsonField;
+  const isGroup = ["object", "list"].includes(props.parameter["x-type"] ?? "");
+  return (
+    <>
+      {isGroup && <TakeoverNote path={props.path} />}
+      <Editor {...props} />
+      {!isGroup && <TakeoverNote path={props.path} />}
+    </>
+  );
 }
 
 /** The members of an object that apply to its present choices. */
 export function Members({ path, parameter, only = () => true }: FieldProps & { only?(key: string): boolean }) {
   return (
     <>
-      {shownMembers(parameter, useSession().get(path))
+      {shownMembers(parameter, useSession().holds.editable(path))
         .filter(([key]) => only(key))
         .map(([key, member]) => (
           <Field key={key} path={[...path, key]} parameter={member} />
@@ -111,19 +120,25 @@ function ColorField(props: FieldProps) {
   );
 }
 
-function VectorField(props: FieldProps) {
-  const { value, set, row } = useField<number[] | undefined>(props);
+/** Whether numbers need the row's full width, to stand side by side without being cut off. */
+function needWidth(numbers: (number | undefined)[], mostCharacters: number): boolean {
+  return numbers.some((number) => number !== undefined && formatNumber(number).length > mostCharacters);
+}
+
+/** `unset` is what the vector stands for while it has no value. */
+export function VectorField({ unset, ...props }: FieldProps & { unset?: number[] }) {
+  const { value, set, row, isOptional } = useField<number[] | undefined>(props);
   const { parameter } = props;
-  const parts = value ?? Array.from({ length: parameter.minItems ?? 2 }, () => 0);
+  const parts = value ?? unset ?? Array.from({ length: parameter.minItems ?? 2 }, () => 0);
   return (
-    <Row {...row} unit={parameter["x-unit"]}>
+    <Row {...row} unit={parameter["x-unit"]} wide={needWidth(value ?? [], parts.length > 2 ? 4 : 7)}>
       {parts.map((_, i) => (
         <NumberInput
           key={i}
           label={"xyzw"[i]}
           prefix={"xyzw"[i]}
           value={value?.[i]}
-          placeholder={parameter.default === undefined ? "auto" : undefined}
+          placeholder={isOptional && parameter.default === undefined ? "auto" : undefined}
           onChange={(part) => set(part === undefined ? undefined : splice(parts, i, 1, part))}
         />
       ))}
@@ -132,27 +147,30 @@ function VectorField(props: FieldProps) {
 }
 
 function RangeField(props: FieldProps) {
-  const { value, set, row } = useField<number | number[] | undefined>(props);
+  const { value, set, row, isOptional } = useField<number | number[] | undefined>(props);
   const [low, high] = Array.isArray(value) ? value : [value, value];
-  const change = (from: number, to: number) => set(from === to ? from : [from, to]);
+  const change = (from: number | undefined, to: number | undefined) =>
+    set(from === undefined || to === undefined ? undefined : from === to ? from : [from, to]);
+  const box = { prefix: "", placeholder: isOptional && props.parameter.default === undefined ? "auto" : undefined };
   return (
-    <Row {...row} unit={props.parameter["x-unit"]}>
+    <Row {...row} unit={props.parameter["x-unit"]} wide={needWidth([low, high], 7)}>
       <NumberInput
+        {...box}
         label="from"
-        prefix="from"
         value={low}
-        onChange={(from = 0) => change(from, Math.max(from, high ?? from))}
+        onChange={(from) => change(from, Math.max(from ?? 0, high ?? from ?? 0))}
       />
-      <NumberInput label="to" prefix="to" value={high} onChange={(to = 0) => change(Math.min(to, low ?? to), to)} />
+      <span class="affix">to</span>
+      <NumberInput {...box} label="to" value={high} onChange={(to) => change(Math.min(to ?? 0, low ?? to ?? 0), to)} />
     </Row>
   );
 }
 
 function FormulaField(props: FieldProps) {
-  const { value, set, row, column } = useField<string>(props);
+  const { value, set, row } = useField<string>(props);
   return (
     <Row {...row} wide>
-      <TextInput class="formula" value={value ?? ""} onChange={set} markedColumn={column} />
+      <TextInput class="formula" value={value ?? ""} onChange={set} />
     </Row>
   );
 }
@@ -198,14 +216,10 @@ function ObjectField(props: FieldProps) {
 
 /** One object is open at a time, so that a thousand bodies do not make ten thousand controls. */
 function ListField(props: FieldProps) {
-  const { value = [], set, row } = useField<Json[] | undefined>(props);
+  const { value = [], row } = useField<Json[] | undefined>(props);
   const { items = {}, minItems = 0, maxItems = Number.POSITIVE_INFINITY } = props.parameter;
-  const [opened, setOpened] = useState(0);
+  const list = useList(props.path);
   const noun = items.title || "Item";
-  const add = () => {
-    set([...value, startingValue(items)]);
-    setOpened(value.length);
-  };
   return (
     <fieldset class="group">
       <legend>{row.label}</legend>
@@ -215,17 +229,18 @@ function ListField(props: FieldProps) {
           <Button
             icon="trash"
             label={`Delete ${title}`}
-            disabled={value.length <= minItems}
-            onClick={() => set(splice(value, i, 1))}
+            disabled={row.isLocked || value.length <= minItems}
+            onClick={() => list.remove(i)}
           />
         );
         return items.properties ? (
           <Card
             key={i}
+            id={toPointer(path)}
             title={title}
             actions={remove}
-            open={opened === i}
-            onToggle={(open) => setOpened(open ? i : -1)}
+            open={list.selected === i}
+            onToggle={(open) => select(props.path, open ? i : -1)}
           >
             <Members path={path} parameter={items} />
           </Card>
@@ -236,7 +251,7 @@ function ListField(props: FieldProps) {
           </div>
         );
       })}
-      <Button icon="plus" disabled={value.length >= maxItems} onClick={add}>
+      <Button icon="plus" disabled={row.isLocked || value.length >= maxItems} onClick={() => list.add()}>
         Add {noun.toLowerCase()}
       </Button>
       <ErrorText error={row.error} />

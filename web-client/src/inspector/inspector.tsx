@@ -1,20 +1,15 @@
 import { getAt, type Json } from "../model/json";
 import { formatNumber } from "../model/numbers";
 import { humanize, type Parameter, shownMembers } from "../model/schema";
-import { preference } from "../state/storage";
 import { useSession } from "../studio/context";
 import { Card } from "../ui/card";
 import { Field, Members } from "./field";
 import { useKind } from "./kind";
+import { openSection, openSections } from "./list";
+import { TakeoverNote } from "./takeover";
 
 /** Keys that are fixed, or that the Timeline tab edits. */
 const elsewhere = ["version", "kind", "timeline", "record_duration"];
-
-const openSections = preference<Record<string, boolean>>("sections", {});
-
-export function openSection(key: string, open = true): void {
-  openSections.value = { ...openSections.value, [key]: open };
-}
 
 /** A section for each object or list at the scene's top, and a last one for the loose keys. */
 export function Inspector() {
@@ -39,9 +34,10 @@ export function Inspector() {
           <Card
             key={key}
             title={parameter.title ?? key}
-            summary={Summary ? <Summary {...props} /> : summarize(parameter, scene[key])}
+            summary={Summary ? <Summary {...props} /> : summarize(parameter, session.holds.editable([key]))}
             {...folding(key, i === 0)}
           >
+            {Body === Members && <TakeoverNote path={[key]} />}
             <Body {...props} />
           </Card>
         );

@@ -22,11 +22,7 @@ export function sampleStops(stops: Stop[], t: number): Triple {
   return fromOklab(triple((i) => from[i] + (to[i] - from[i]) * share));
 }
 
-/** Puts `stop` among the others in order, and says where. */
-export function placeStop(others: Stop[], stop: Stop): { stops: Stop[]; index: number } {
-  const index = others.filter((other) => other.at <= stop.at).length;
-  return { stops: splice(others, index, 0, stop), index };
-}
+export const inOrder = (stops: Stop[]) => [...stops].sort((a, b) => a.at - b.at);
 
 /** The middle of the widest gap between neighbouring places along 0 to 1. */
 export function widestGap(places: number[]): number {

@@ -107,6 +107,21 @@ export function removeVertex(polygon: Point[], index: number): Point[] {
   return rest.length >= minVertices && isConvex(rest) ? rest : polygon;
 }
 
+/** How far a point is inside a convex polygon, from its nearest edge. It is negative outside. */
+export function depthInside(polygon: Point[], point: Point): number {
+  const side = winding(polygon);
+  const depths = polygon.map(
+    (a, i) => (side * turn(a, around(polygon, i + 1), point)) / distance(a, around(polygon, i + 1)),
+  );
+  return Math.min(...depths);
+}
+
+/** A circle well within a convex polygon, around the mean of its vertices. */
+export function innerCircle(polygon: Point[]): { center: Point; radius: number } {
+  const center = snap(polygon.reduce((mean, vertex, i) => mix(mean, vertex, 1 / (i + 1))));
+  return { center, radius: round(0.6 * depthInside(polygon, center), 4) };
+}
+
 /** The convex hull of a freehand stroke, without corners whose triangle is smaller than `tolerance` squared. */
 export function convexHull(stroke: Point[], tolerance: number): Point[] | undefined {
   const sorted = stroke.map(snap).sort((a, b) => a[0] - b[0] || a[1] - b[1]);

@@ -15,6 +15,8 @@ export interface Parameter {
   minItems?: number;
   maxItems?: number;
   properties?: Record<string, Parameter>;
+  /** The values of a map, whose keys the user chooses. */
+  additionalProperties?: Parameter | false;
   required?: string[];
   "x-type"?: string;
   "x-applies"?: "live" | "restart";
@@ -30,7 +32,7 @@ export interface SceneSchema {
 
 export function parameterAt(root: Parameter, path: Path): Parameter | undefined {
   let node: Parameter | undefined = root;
-  for (const key of path) node = node?.properties?.[key] ?? node?.items;
+  for (const key of path) node = node?.properties?.[key] ?? node?.items ?? (node?.additionalProperties || undefined);
   return node;
 }
 
@@ -91,30 +93,23 @@ export function blankScene(kind: string, { properties = {} }: Parameter): JsonOb
 
 export interface Animatable {
   path: string;
-  label: string;
   parameter: Parameter;
 }
 
 /** What a timeline can ease in this scene: the numbers, vectors and colours that apply live. */
-export function animatables(
-  parameter: Parameter,
-  value: Json | undefined,
-  path: Path = [],
-  titles: string[] = [],
-): Animatable[] {
-  const { items, "x-type": type = "" } = parameter;
-  if (type === "list" && items && Array.isArray(value)) {
-    return value.flatMap((item, i) => animatables(items, item, [...path, i], [...titles, String(i + 1)]));
-  }
+export function animatables(parameter: Parameter, value: Json | undefined, path: Path = []): Animatable[] {
+  const { items, additionalProperties: entry, "x-type": type = "" } = parameter;
+  const within = (key: string | number, part: Parameter) => animatables(part, getAt(value, [key]), [...path, key]);
+  // A list of points, such as a curve, can only change as a whole.
+  if (items?.properties && Array.isArray(value)) return value.flatMap((_, i) => within(i, items));
+  if (entry && isObject(value)) return Object.keys(value).flatMap((key) => within(key, entry));
   if (parameter.properties) {
     return shownMembers(parameter, value)
       .filter(([key]) => path.length > 0 || (key !== "timeline" && key !== "record_duration"))
-      .flatMap(([key, member]) =>
-        animatables(member, getAt(value, [key]), [...path, key], [...titles, member.title ?? key]),
-      );
+      .flatMap(([key, member]) => within(key, member));
   }
   const eases = parameter["x-applies"] === "live" && ["number", "vector", "color"].includes(type);
-  return eases ? [{ path: path.join("."), label: titles.join(" › "), parameter }] : [];
+  return eases ? [{ path: path.join("."), parameter }] : [];
 }
 
 /** A key or an enum's value as words: SINE_IN_OUT is "Sine in out". */

@@ -1,5 +1,6 @@
 import type { TimelineEntry } from "../generated/protocol";
-import type { Json, JsonObject } from "./json";
+import { isEmpty, type Json, type JsonObject, splice } from "./json";
+import { type ListMove, movedPath } from "./moves";
 
 /** An entry whose defaults the server may not have filled in yet. */
 export type Entry = Pick<TimelineEntry, "type" | "duration" | "at" | "label" | "path"> & {
@@ -8,6 +9,13 @@ export type Entry = Pick<TimelineEntry, "type" | "duration" | "at" | "label" | "
   keys?: [number, Json][];
   steps?: [number, { set?: JsonObject }][];
 };
+
+/** A key whose value comes from the timeline just now, with the index of the entry that set it last. */
+export interface Held {
+  path: string;
+  value: Json;
+  entry: number;
+}
 
 export interface Span {
   start: number;
@@ -29,9 +37,18 @@ export function schedule(entries: Entry[]): Span[] {
   });
 }
 
-function enabledSpans(entries: Entry[]): (Entry & Span)[] {
+/** Starts one entry at `at`. Pinning takes it out of the sequence, so those that followed it are pinned where they are. */
+export function pinned(entries: Entry[], index: number, at: number): Entry[] {
+  const edited = splice(entries, index, 1, { ...(entries[index] as Entry), at });
+  const [before, after] = [schedule(entries), schedule(edited)];
+  return edited.map((entry, i) =>
+    i === index || before[i]?.start === after[i]?.start ? entry : { ...entry, at: before[i]?.start },
+  );
+}
+
+function enabledSpans(entries: Entry[]): (Entry & Span & { index: number })[] {
   return schedule(entries)
-    .map((span, i) => ({ ...(entries[i] as Entry), ...span }))
+    .map((span, index) => ({ ...(entries[index] as Entry), ...span, index }))
     .filter(({ enabled }) => enabled !== false);
 }
 
@@ -41,15 +58,48 @@ export function isPerformedAt(entries: Entry[], time: number): boolean {
   );
 }
 
-/** When an animation or a performance first sets that key, which is the timeline's from then on. Infinity for never. */
-export function takeoverTime(entries: Entry[], key: string): number {
-  const covers = (path: string) => `${key}.`.startsWith(`${path}.`);
-  const times = enabledSpans(entries).map(({ path, steps, start, duration }) => {
-    if (path && covers(path)) return start;
-    const [tick = Number.NaN] = steps?.find(([, { set = {} }]) => Object.keys(set).some(covers)) ?? [];
-    return tick / 60 <= duration ? start + tick / 60 : Number.POSITIVE_INFINITY;
+/** When each dotted path is first animated or set, and by which entry. It is the timeline's from then on. */
+export function takeovers(entries: Entry[]): Map<string, { time: number; entry: number }> {
+  const first = new Map<string, { time: number; entry: number }>();
+  for (const { path, steps = [], start, duration, index } of enabledSpans(entries)) {
+    const note = (key: string, time: number) => {
+      if (time < (first.get(key)?.time ?? Number.POSITIVE_INFINITY)) first.set(key, { time, entry: index });
+    };
+    if (path) note(path, start);
+    for (const [tick, { set = {} }] of steps)
+      if (tick / 60 <= duration) for (const key of Object.keys(set)) note(key, start + tick / 60);
+  }
+  return first;
+}
+
+/** The entries with their paths following those moves. What animated or edited a removed item goes with it. */
+export function renumbered(entries: Entry[], moves: ListMove[]): Entry[] {
+  const [spans, firstSet] = [schedule(entries), takeovers(entries)];
+  // Once a performance has set a whole list, later steps count the items of that list, and not the scene's.
+  const isInSceneAt = (time: number) => (move: ListMove) =>
+    move.path.every((_, i) => time < (firstSet.get(move.path.slice(0, i + 1).join("."))?.time ?? time + 1));
+  const follow = (path: string, some = moves) => movedPath(some, path.split("."))?.join(".");
+
+  return entries.flatMap((entry, i): Entry[] => {
+    const { start = 0, duration } = spans[i] ?? {};
+    if (entry.path) {
+      const path = follow(entry.path);
+      if (path) return [{ ...entry, path }];
+      const delaysOthers = entry.enabled !== false && entry.at === undefined && i < entries.length - 1;
+      return delaysOthers ? [{ type: "wait", duration }] : [];
+    }
+    const steps = entry.steps?.flatMap((step): NonNullable<Entry["steps"]> => {
+      const [tick, action] = step;
+      if (!action.set) return [step];
+      const set: JsonObject = {};
+      for (const [old, value] of Object.entries(action.set)) {
+        const path = follow(old, moves.filter(isInSceneAt(start + tick / 60)));
+        if (path) set[path] = value;
+      }
+      return isEmpty(set) ? [] : [[tick, { ...action, set }]];
+    });
+    return [steps ? { ...entry, steps } : entry];
   });
-  return times.reduce((least, time) => Math.min(least, time), Number.POSITIVE_INFINITY);
 }
 
 /** The seconds that the scrubber covers: the video's length, doubled whenever a live run outgrows it. */

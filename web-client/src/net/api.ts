@@ -1,5 +1,7 @@
 // The HTTP API. Every URL is relative to the page, so the studio works under any path of a proxy.
 import { signal } from "@preact/signals";
+import { describeFaultAmong } from "../model/labels";
+import type { Parameter } from "../model/schema";
 import type { Page, Problem } from "./types";
 import { startWaiting } from "./waiting";
 
@@ -19,11 +21,12 @@ export class ApiError extends Error {
   }
 }
 
+/** The tables of all kinds, once the server has sent them. Messages take their labels from these. */
+export const sceneTables = signal<Parameter[]>([]);
+
 export function describeProblem({ errors, detail, title }: Partial<Problem>): string {
   if (!errors?.length) return detail ?? title ?? "The server refused that.";
-  return errors
-    .map(({ pointer, detail }) => (pointer ? `${pointer.slice(1).replaceAll("/", ".")}: ${detail}` : detail))
-    .join("\n");
+  return errors.map((fault) => describeFaultAmong(sceneTables.peek(), fault)).join("\n");
 }
 
 export function hasStatus(error: unknown, ...statuses: number[]): boolean {

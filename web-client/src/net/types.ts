@@ -1,17 +1,14 @@
 // What the server sends and takes.
 import type { Command } from "../generated/protocol";
 import type { JsonObject } from "../model/json";
+import type { Fault } from "../model/labels";
 import type { SpaceView, Vector } from "../model/space";
+import type { Held } from "../model/timeline";
 import type { View } from "../model/view";
 
 export interface Page<T> {
   items: T[];
   next?: string | null;
-}
-export interface Fault {
-  pointer: string;
-  detail: string;
-  column?: number;
 }
 export interface Problem {
   title: string;
@@ -115,6 +112,7 @@ export interface Totals {
 export type ServerMessage =
   | { type: "state"; session: Session; applied: number; same_timeline?: true }
   | { type: "error"; seq: number | null; problem: Problem }
+  | { type: "held"; held: Held[] }
   | ({ type: "event" } & SceneEvent)
   | ({ type: "stats" } & Stats);
 export type ViewerMessage =

@@ -3,11 +3,10 @@ import { computed, type ReadonlySignal, signal } from "@preact/signals";
 import { equal, type Json, type JsonObject, type Path } from "../model/json";
 import { clamp, round } from "../model/numbers";
 import { type Parameter, parameterAt } from "../model/schema";
-import { pointUnder, type SpaceView, targetAfterMove } from "../model/space";
-import { type Entry, takeoverTime } from "../model/timeline";
-import { moveView, type Point, toWorld, type View } from "../model/view";
+import { pointUnder, project, type SpaceView, targetAfterMove, type Vector } from "../model/space";
+import { moveView, type Point, toScreen, toWorld, type View } from "../model/view";
 import type { FrameHeader } from "../net/types";
-import { notify } from "./notices";
+import type { Holds } from "./holds";
 
 /** Rounds a point to the digits that make a difference in a picture `height` metres tall. */
 export function roundToView(point: number[], height: number): number[] {
@@ -17,10 +16,9 @@ export function roundToView(point: number[], height: number): number[] {
 /** The part of a session that its camera reads and edits. */
 interface EditableScene {
   schema: ReadonlySignal<Parameter>;
-  time: ReadonlySignal<number>;
-  timeline: Entry[];
+  holds: Holds;
   get(path: Path): Json | undefined;
-  set(path: Path, value: Json): void;
+  set(path: Path, value: Json | undefined): void;
 }
 
 export class Camera {
@@ -44,11 +42,18 @@ export class Camera {
 
   constructor(private readonly session: EditableScene) {}
 
-  /** The point of the world under a place in the picture. In 3D it is as far ahead as the target. */
-  pointAt(place: Point): number[] | undefined {
+  /** The point of the world under a place in the picture. In 3D it is as far ahead as `near`, or else the target. */
+  pointAt(place: Point, near?: number[]): number[] | undefined {
     const [view, space] = [this.view.value, this.space.value];
-    if (space) return roundToView(pointUnder(space, place), space.distance);
+    if (space)
+      return roundToView(pointUnder(space, place, near && project(space, near as Vector)?.depth), space.distance);
     return view && roundToView(toWorld(view, place), view.height);
+  }
+
+  /** Where a point of the world shows in the picture. A point behind the eye has no place. */
+  placeOf(point: number[]): Point | undefined {
+    const [view, space] = [this.view.value, this.space.value];
+    return space ? project(space, point as Vector)?.place : view && toScreen(view, point as Point);
   }
 
   /** Magnifies by `factor`, and takes what is at `from` on the picture to `to`. */
@@ -62,7 +67,16 @@ export class Camera {
   orbit(right: number, up: number): void {
     if (!this.space.value) return;
     const { yaw, pitch } = { ...this.space.value, ...this.settings };
-    this.change({ yaw: this.within("yaw", round(yaw + right, 2)), pitch: this.within("pitch", round(pitch + up, 2)) });
+    const turned = Object.entries({ yaw: yaw + right, pitch: pitch + up }).filter(
+      ([key]) => (key === "yaw" ? right : up) !== 0,
+    );
+    // A drag is never quite straight, so while the timeline holds one angle it turns the other.
+    const free = turned.filter(([key]) => !this.isHeld(key));
+    this.change(
+      Object.fromEntries(
+        (free.length > 0 ? free : turned).map(([key, angle]) => [key, this.within(key, round(angle, 2))]),
+      ),
+    );
   }
 
   zoomBy(factor: number): void {
@@ -86,8 +100,9 @@ export class Camera {
     this.ahead.value = undefined;
   }
 
+  /** The values in force, which may be ahead of the last frame's. */
   private get settings(): JsonObject {
-    return (this.session.get(["camera"]) ?? {}) as JsonObject;
+    return (this.session.holds.inForce(["camera"]) ?? {}) as JsonObject;
   }
 
   private limits(key: string) {
@@ -99,22 +114,28 @@ export class Camera {
     return clamp(value, limits?.minimum ?? 0.01, limits?.maximum ?? 1e4);
   }
 
-  /** Sets keys of the camera, and returns whether any changed. */
+  /** Sets keys of the camera, and returns whether any changed. If the timeline holds one of them, none does. */
   private change(keys: JsonObject): boolean {
-    const next = { ...this.settings, ...keys };
-    if (equal(next, this.settings)) return false;
-    const { timeline, time } = this.session;
-    const changed = Object.keys(keys).filter((key) => !equal(next[key], this.settings[key]));
-    if (changed.every((key) => takeoverTime(timeline, `camera.${key}`) <= time.value))
-      notify({ text: "The timeline steers the camera here. Turn its entries off to move it by hand." });
-    this.session.set(["camera"], next);
-    return true;
+    const changed = Object.entries(keys).filter(([key, value]) => !equal(value, this.settings[key]));
+    const held = changed.find(([key]) => this.isHeld(key));
+    // The session refuses an edit of a held key, and says why.
+    if (held) this.session.set(["camera", held[0]], held[1]);
+    else
+      this.session.set(["camera"], { ...(this.session.get(["camera"]) as JsonObject), ...Object.fromEntries(changed) });
+    return changed.length > 0 && !held;
   }
 
-  // In 2D and 3D, a zoom about the middle leaves an automatic centre automatic.
+  private isHeld(key: string): boolean {
+    return this.session.holds.holderOf(["camera", key]) !== undefined;
+  }
+
+  // In 2D and 3D, a zoom about the middle leaves an automatic centre automatic. While the timeline holds the centre,
+  // every zoom is about the middle.
   private moveInPlane(view: View, from: Point, to: Point, factor: number): void {
-    const zoom = this.within("zoom", Number((this.zoom.value * factor).toPrecision(5)));
+    const zoom =
+      factor === 1 ? this.zoom.value : this.within("zoom", Number((this.zoom.value * factor).toPrecision(5)));
     const next = moveView(view, from, to, zoom / this.zoom.value);
+    if (factor !== 1 && this.isHeld("center")) next.center = view.center;
     const center = equal(next.center, view.center) ? this.settings.center : roundToView(next.center, next.height);
     if (this.change({ zoom, center })) this.ahead.value = next;
   }

@@ -7,28 +7,20 @@
 import { batch, computed, effect, signal } from "@preact/signals";
 import type { Command } from "../generated/protocol";
 import { emptyHistory, type History, record, travel } from "../model/history";
-import {
-  applyPatch,
-  diff,
-  getAt,
-  isEmpty,
-  type Json,
-  type JsonObject,
-  type Path,
-  setAt,
-  toPointer,
-} from "../model/json";
+import { applyPatch, diff, getAt, isEmpty, type Json, type JsonObject, type Path, toPointer } from "../model/json";
 import { type Parameter, parameterAt } from "../model/schema";
 import { type Entry, isPerformedAt } from "../model/timeline";
 import type { Size } from "../model/view";
-import { call, describeProblem, hasStatus, request, route } from "../net/api";
+import { call, hasStatus, request, route } from "../net/api";
 import { type Change, maxWaitMs, Outbox } from "../net/outbox";
 import { Stream } from "../net/stream";
-import type { Fault, FrameHeader, Problem, SceneEvent, ServerMessage, Session, Stats } from "../net/types";
+import type { FrameHeader, Problem, SceneEvent, ServerMessage, Session, Stats } from "../net/types";
 import { startWaiting } from "../net/waiting";
 import { Camera } from "./camera";
 import { DraftWriter } from "./draft-writer";
 import { type Draft, findDraft, titleOf, type Workspace } from "./drafts";
+import { beginEditing, editedScene, showRefusal } from "./edits";
+import { Holds } from "./holds";
 import { notify, report } from "./notices";
 import { createSession, endSession } from "./opening";
 import { redirect } from "./router";
@@ -51,13 +43,12 @@ export class LiveSession {
   readonly events = signal<SceneEvent[]>([]);
   /** Milliseconds from the last change to the picture that showed it. */
   readonly delay = signal<number | undefined>(undefined);
-  /** The refusal of the last edit, under the pointer of the field that was edited. */
-  readonly refusal = signal<Fault | undefined>(undefined);
   /** True if the session is no more and this browser has nothing to make it again from. */
   readonly ended = signal(false);
   readonly history = signal(emptyHistory);
   readonly workspace = signal<Workspace>({});
-  readonly camera = new Camera(this);
+  readonly holds: Holds = new Holds(this);
+  readonly camera: Camera = new Camera(this);
   readonly stream: Stream;
 
   private readonly confirmed = signal<JsonObject>({});
@@ -99,6 +90,7 @@ export class LiveSession {
   private readonly lifetime = new AbortController();
 
   constructor(id: string) {
+    beginEditing();
     const draft = permissions.peek().steer ? findDraft(id) : undefined;
     this.ids = draft?.ids ?? [id];
     this.outbox = new Outbox(draft?.unconfirmed);
@@ -149,9 +141,8 @@ export class LiveSession {
   set(path: Path, value: Json | undefined, field: Path = path): void {
     const key = toPointer(field);
     const [before, now] = [this.scene.value, performance.now()];
-    const after = setAt(before, path, value);
+    const after = editedScene(this, path, value, field);
     const patch = diff(before, after);
-    this.refusal.value = undefined;
     if (isEmpty(patch)) return;
     const continues = key === this.gesture.key && (this.isPointerDown || now - this.gesture.at < gestureMs);
     this.gesture = { key, at: now };
@@ -164,7 +155,6 @@ export class LiveSession {
     const { scene, history } = travel(this.history.value, direction, this.scene.value);
     const patch = diff(this.scene.value, scene);
     this.history.value = history;
-    this.refusal.value = undefined;
     this.gesture.key = "";
     if (!isEmpty(patch)) this.submit({ key: "history", body: { type: "patch", patch } });
   }
@@ -277,6 +267,7 @@ export class LiveSession {
   }
 
   private opened(): void {
+    this.holds.reported.value = [];
     this.outbox.restart();
     this.unconfirmed.value = this.outbox.unconfirmed;
     this.timing = [{ seq: 0, sentAt: performance.now() }]; // Until there is a change to time, the first frame stands in.
@@ -286,6 +277,7 @@ export class LiveSession {
 
   private receive(message: ServerMessage): void {
     if (message.type === "stats") this.stats.value = message;
+    if (message.type === "held") this.holds.reported.value = message.held;
     if (message.type === "event") this.logEvent(message);
     if (message.type !== "state" && message.type !== "error") return;
     batch(() => {
@@ -323,13 +315,8 @@ export class LiveSession {
     this.timing = this.timing.filter((sent) => sent.seq !== seq);
     this.camera.settle();
     if (key === "seek") this.seekTarget.value = undefined;
-    if (!key?.startsWith("/")) {
-      notify({ text: describeProblem(problem), isError: true });
-      return;
-    }
-    // A fault in the field itself needs no address. One that the edit caused elsewhere does.
-    const own = problem.errors?.find(({ pointer }) => pointer === key);
-    this.refusal.value = own ?? { pointer: key, detail: describeProblem(problem) };
+    // A later edit of the same field has its own answer to come.
+    if (!this.outbox.unconfirmed.some((change) => change.key === key)) showRefusal(this, key, problem);
   }
 
   private drawn(header: FrameHeader): void {

@@ -44,7 +44,8 @@ export function openBlank(kind: string): Promise<string> {
 /** Opens a scene file, or a picture or video that carries its scene. */
 export async function openFile(file: File): Promise<void> {
   // A scene lies within the first 8 MiB of any file that carries one, so a long video need not be sent whole.
-  const head = file.slice(0, 8 * 2 ** 20);
+  // One byte more lets the server tell a scene file that is too large from one that is cut short.
+  const head = file.slice(0, 8 * 2 ** 20 + 1);
   const scene = await call<JsonObject>("POST", route`import`, head).catch((error) => {
     throw new Error(`Could not open ${file.name}: ${error.message}`);
   });

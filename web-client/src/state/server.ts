@@ -1,7 +1,7 @@
 // What the page must know of the server before it can show anything, and signing in.
 import { batch, computed, signal } from "@preact/signals";
 import type { SceneSchema } from "../model/schema";
-import { call, hasStatus, linkId, needsToken, request, route } from "../net/api";
+import { call, hasStatus, linkId, needsToken, request, route, sceneTables } from "../net/api";
 import type { Caller, Info } from "../net/types";
 import { report } from "./notices";
 
@@ -25,6 +25,7 @@ export async function loadServer(): Promise<void> {
     call<SceneSchema>("GET", route`schema`),
     call<Caller>("GET", route`me`),
   ]);
+  sceneTables.value = Object.values(schema.$defs);
   // Nothing of one person's may stay on the page for the next.
   firstOwner ??= caller.owner;
   if (firstOwner !== caller.owner) location.reload();

@@ -20,15 +20,20 @@ const setOverlay = (element: HTMLElement | null) => {
 };
 
 /** Puts an editor's handles over the picture, from wherever the editor is. */
-export function OnPicture({ children }: { children(view: View): ComponentChildren }) {
-  const view = useSession().camera.view.value;
-  return overlay.value && view ? createPortal(children(view), overlay.value) : null;
+export function Overlay({ children }: { children: ComponentChildren }) {
+  return overlay.value && createPortal(children, overlay.value);
 }
 
-/** Puts handles over the picture of a 3D scene. */
+/** An Overlay that is drawn from the view of a 2D scene. */
+export function OnPicture({ children }: { children(view: View): ComponentChildren }) {
+  const view = useSession().camera.view.value;
+  return view ? <Overlay>{children(view)}</Overlay> : null;
+}
+
+/** An Overlay that is drawn from the view of a 3D scene. */
 export function OnSpace({ children }: { children(view: SpaceView): ComponentChildren }) {
   const view = useSession().camera.space.value;
-  return overlay.value && view ? createPortal(children(view), overlay.value) : null;
+  return view ? <Overlay>{children(view)}</Overlay> : null;
 }
 
 export function Picture() {

@@ -8,7 +8,6 @@ import { Message } from "../pages/message";
 import { isUnsaved, type Tab } from "../state/drafts";
 import { isActive, jobs } from "../state/jobs";
 import type { LiveSession } from "../state/live-session";
-import { notify } from "../state/notices";
 import { caller, permissions } from "../state/server";
 import { Menu } from "../ui/menu";
 import { Notices } from "../ui/notices";
@@ -44,16 +43,6 @@ export function Studio({ session }: { session: LiveSession }) {
     return () => {
       document.title = "Carom";
     };
-  });
-  // A refusal stands beside its field, unless that is out of sight.
-  useSignalEffect(() => {
-    const refusal = session.refusal.value;
-    if (!refusal) return;
-    const timer = setTimeout(() => {
-      if (!document.querySelector<HTMLElement>(".panel .error")?.offsetParent)
-        notify({ text: refusal.detail, isError: true });
-    }, 100);
-    return () => clearTimeout(timer);
   });
 
   if (session.ended.value)

@@ -1,37 +1,34 @@
 // The timeline: its entries as cards in the panel, and as bars over the scrubber.
-import { signal } from "@preact/signals";
 import { useField } from "../inspector/binding";
 import { Field, Members } from "../inspector/field";
 import { type Json, splice } from "../model/json";
+import { describePath } from "../model/labels";
 import { formatNumber, round } from "../model/numbers";
-import { type Animatable, animatables, humanize, type Parameter, startingValue } from "../model/schema";
-import { durationOf, type Entry, schedule } from "../model/timeline";
+import { type Animatable, animatables, humanize, type Parameter, sliderRange, startingValue } from "../model/schema";
+import { durationOf, type Entry, pinned, schedule } from "../model/timeline";
+import { selectedIn, select as selectIn } from "../state/selection";
 import { Button } from "../ui/button";
 import { Card } from "../ui/card";
 import { drag, percent, placeIn } from "../ui/drag";
-import { Select } from "../ui/inputs";
+import { NumberControl, Select } from "../ui/inputs";
 import { ErrorText, Row } from "../ui/row";
 import { useSession } from "./context";
 
-const animationKeys = ["type", "path", "to", "keys", "steps"];
+const animationKeys = ["type", "path", "to", "keys", "steps", "packed"];
 /** A recorded move has hundreds, which are no use as controls. */
 const mostKeysShown = 40;
 const timingKeys = ["duration", "easing"];
+const ownKeys = [...animationKeys, ...timingKeys, "at"];
 
-const selected = signal(-1);
-const select = (index: number) => {
-  selected.value = index;
-};
+const timeline = ["timeline"];
+const select = (index: number) => selectIn(timeline, index);
 
 function useTimeline() {
   const session = useSession();
   const [schema, scene] = [session.schema.value, session.scene.value];
   const parameter = schema.properties?.timeline ?? {};
-  const { value: entries = [], set, row } = useField<Entry[] | undefined>({ path: ["timeline"], parameter });
-  const targets = animatables(schema, scene);
-  const titleOf = ({ label, type, path }: Entry) =>
-    label || (type === "animate" && (targets.find((target) => target.path === path)?.label ?? path)) || humanize(type);
-  const currentValue = (target: Animatable) => session.get(target.path.split(".")) ?? startingValue(target.parameter);
+  const { value: entries = [], set, row } = useField<Entry[] | undefined>({ path: timeline, parameter });
+  const labelOf = (path: string) => describePath(schema, scene, path.split("."));
   return {
     session,
     entries,
@@ -39,16 +36,25 @@ function useTimeline() {
     error: row.error,
     entryParameter: parameter.items ?? {},
     spans: schedule(entries),
-    targets,
-    titleOf,
-    currentValue,
+    selected: selectedIn(timeline),
+    labelOf,
+    titleOf: ({ label, type, path }: Entry) => label || (path ? labelOf(path) : humanize(type)),
+    findTargets: () => animatables(schema, scene),
+    currentValue: (target: Animatable) => session.get(target.path.split(".")) ?? startingValue(target.parameter),
+    pin: (index: number, at: number) =>
+      session.set(timeline, pinned(session.timeline, index, at), [...timeline, index, "at"]),
   };
 }
 
 export function TimelinePanel() {
-  const { session, entries, set, error, entryParameter, spans, targets, titleOf, currentValue } = useTimeline();
+  const { session, entries, set, error, entryParameter, spans, selected, findTargets, titleOf, currentValue } =
+    useTimeline();
+  const targets = findTargets();
   const add = (entry: Entry) => {
-    set([...entries, entry]);
+    // A new entry follows the last, even a pinned one. Beside a performance it starts at 0, to film it.
+    const { start = 0, duration = 0 } = spans.at(-1) ?? {};
+    const followsPinned = entries.at(-1)?.at !== undefined && entries.every(({ type }) => type !== "performance");
+    set([...entries, followsPinned ? { ...entry, at: round(start + duration, 4) } : entry]);
     select(entries.length);
   };
   const first = targets.find(({ path }) => path === "camera.zoom") ?? targets[0];
@@ -62,7 +68,17 @@ export function TimelinePanel() {
     });
   };
   const swap = (i: number, j: number) => {
-    set(entries.map((entry, k) => entries[k === i ? j : k === j ? i : k] ?? entry));
+    // Two pinned neighbours trade their places in time as well, or the move would change nothing.
+    const [early, late] = [Math.min(i, j), Math.max(i, j)];
+    const [a, b] = [entries[early], entries[late]] as [Entry, Entry];
+    const pair =
+      a.at === undefined || b.at === undefined
+        ? [b, a]
+        : [
+            { ...b, at: a.at },
+            { ...a, at: round(Math.max(a.at, b.at + durationOf(b) - durationOf(a)), 4) },
+          ];
+    set(splice(entries, early, 2, ...pair));
     select(j);
   };
   return (
@@ -89,21 +105,19 @@ export function TimelinePanel() {
             key={i}
             title={`${i + 1}. ${titleOf(entry)}`}
             summary={summary}
-            open={selected.value === i}
+            open={selected === i}
             onToggle={(open) => select(open ? i : -1)}
           >
             {entry.type === "animate" && <Animation entry={entry} index={i} parameter={entryParameter} />}
             {entry.type === "performance" && (
               <p class="hint">
-                {formatNumber(entry.steps?.length ?? 0)} recorded commands and edits. A shorter duration cuts them off.
+                {entry.steps ? formatNumber(entry.steps.length) : "Many"} recorded commands and edits. A shorter
+                duration cuts them off.
               </p>
             )}
-            <Members path={["timeline", i]} parameter={entryParameter} only={(key) => timingKeys.includes(key)} />
-            <Members
-              path={["timeline", i]}
-              parameter={entryParameter}
-              only={(key) => ![...timingKeys, ...animationKeys].includes(key)}
-            />
+            <Members path={[...timeline, i]} parameter={entryParameter} only={(key) => timingKeys.includes(key)} />
+            <StartField index={i} />
+            <Members path={[...timeline, i]} parameter={entryParameter} only={(key) => !ownKeys.includes(key)} />
             <div class="actions end">{actions}</div>
           </Card>
         );
@@ -123,10 +137,28 @@ export function TimelinePanel() {
   );
 }
 
+function StartField({ index }: { index: number }) {
+  const { entryParameter, spans, pin } = useTimeline();
+  const parameter = entryParameter.properties?.at ?? {};
+  const { value, set, row } = useField<number | undefined>({ path: [...timeline, index, "at"], parameter });
+  return (
+    <Row {...row} unit="s">
+      <NumberControl
+        value={value}
+        fallback={spans[index]?.start}
+        placeholder="auto"
+        range={sliderRange(parameter)}
+        onChange={(at) => (at === undefined ? set(at) : pin(index, at))}
+      />
+    </Row>
+  );
+}
+
 /** What an entry animates, and to what: one target, or key frames. Each value gets the control of the animated key. */
 function Animation({ entry, index, parameter }: { entry: Entry; index: number; parameter: Parameter }) {
-  const { targets, currentValue } = useTimeline();
-  const path = ["timeline", index];
+  const { findTargets, labelOf, currentValue } = useTimeline();
+  const targets = findTargets();
+  const path = [...timeline, index];
   const { set, row } = useField<Entry>({ path, parameter });
   const target = targets.find((candidate) => candidate.path === entry.path);
   const like = (title: string): Parameter => ({ ...target?.parameter, title, default: undefined });
@@ -158,12 +190,12 @@ function Animation({ entry, index, parameter }: { entry: Entry; index: number; p
       <Row
         label="Setting"
         help="What this entry animates: any number, vector or colour that applies without a restart."
-        error={row.error}
+        field={row.field}
       >
         <Select
           value={entry.path ?? ""}
           options={targets.map((each) => each.path)}
-          describe={(option) => targets.find((each) => each.path === option)?.label ?? option}
+          describe={labelOf}
           onChange={retarget}
         />
       </Row>
@@ -177,7 +209,7 @@ function Animation({ entry, index, parameter }: { entry: Entry; index: number; p
           <Field path={[...path, "keys", i, 1]} parameter={like("Value")} />
           <Button icon="trash" label={`Delete key frame ${i + 1}`} onClick={() => removeKey(i)} />
         </fieldset>
-      )) ?? <Field path={[...path, "to"]} parameter={like("To")} />}
+      )) ?? <Field path={[...path, "to"]} parameter={like("To")} required />}
       <div class="actions end">
         <Button look="quiet" icon="plus" onClick={addKey}>
           {keys ? "Add key frame" : "Use key frames"}
@@ -189,30 +221,29 @@ function Animation({ entry, index, parameter }: { entry: Entry; index: number; p
 
 /** Dragging a bar pins its start, and dragging its end sets its duration. The cards do the same by keyboard. */
 export function Lanes({ span }: { span: number }) {
-  const { session, entries, spans, titleOf } = useTimeline();
+  const { session, entries, spans, selected, titleOf, pin } = useTimeline();
   const laneEnds: number[] = [];
   const bars = entries.map((entry, i) => {
     const { start = 0, duration = 0 } = spans[i] ?? {};
     const free = laneEnds.findIndex((end) => end <= start);
     const lane = free < 0 ? laneEnds.length : free;
     laneEnds[lane] = start + duration;
-    const slide = (key: string, from: number, least: number) => (event: PointerEvent) => {
+    const resize = (seconds: number) => session.set([...timeline, i, "duration"], seconds);
+    const slide = (apply: (seconds: number) => void, from: number, least: number) => (event: PointerEvent) => {
       const area = (event.target as Element).closest(".lanes") as Element;
       const [origin] = placeIn(area, event);
       select(i);
-      drag(event, area, ([u]) =>
-        session.set(["timeline", i, key], Math.max(least, round(from + (u - origin) * span, 1))),
-      );
+      drag(event, area, ([u]) => apply(Math.max(least, round(from + (u - origin) * span, 1))));
     };
     return (
       <div
         key={i}
-        class={`bar ${entry.type} ${selected.value === i ? "selected" : ""} ${entry.enabled === false ? "off" : ""}`}
+        class={`bar ${entry.type} ${selected === i ? "selected" : ""} ${entry.enabled === false ? "off" : ""}`}
         style={{ left: percent(start / span), width: percent(duration / span), "--lane": lane }}
-        onPointerDown={slide("at", start, 0)}
+        onPointerDown={slide((at) => pin(i, at), start, 0)}
       >
         <span>{titleOf(entry)}</span>
-        <i onPointerDown={slide("duration", duration, entry.keys?.at(-1)?.[0] ?? 0.1)} />
+        <i onPointerDown={slide(resize, duration, entry.keys?.at(-1)?.[0] ?? 0.1)} />
       </div>
     );
   });

@@ -10,18 +10,19 @@ interface Props {
   open: boolean;
   onToggle(open: boolean): void;
   class?: string;
+  id?: string;
   children: ComponentChildren;
 }
 
 /** A heading that folds its contents away. While folded, they are not rendered at all. */
-export function Card({ title, summary, actions, open, onToggle, class: name = "card", children }: Props) {
+export function Card({ title, summary, actions, open, onToggle, class: name = "card", id, children }: Props) {
   const element = useRef<HTMLElement>(null);
   const toggle = () => {
     onToggle(!open);
     if (!open) requestAnimationFrame(() => element.current?.scrollIntoView({ block: "nearest" }));
   };
   return (
-    <section ref={element} class={name} aria-label={title}>
+    <section ref={element} id={id} class={name} aria-label={title}>
       <div class="card-head">
         <h2>
           <button type="button" aria-expanded={open} onClick={toggle}>

@@ -8,7 +8,8 @@ export function placeIn(element: Element, { clientX, clientY }: MouseEvent): Poi
 
 /**
  * Follows a pointer from its press to its release, with places relative to `area`. A press that barely moves is a
- * click, and moves nothing. It listens on the window, because the pressed element may be replaced on the way.
+ * click, and moves nothing. Escape ends the drag as not completed. It listens on the window, because the pressed
+ * element may be replaced on the way.
  */
 export function drag(
   press: PointerEvent,
@@ -19,21 +20,23 @@ export function drag(
   if (press.button !== 0) return;
   press.stopPropagation();
   const listening = new AbortController();
+  const options = { signal: listening.signal };
   const listen = (type: "pointermove" | "pointerup" | "pointercancel", handle: (event: PointerEvent) => void) =>
-    addEventListener(type, (event) => event.pointerId === press.pointerId && handle(event), {
-      signal: listening.signal,
-    });
+    addEventListener(type, (event) => event.pointerId === press.pointerId && handle(event), options);
   let hasMoved = false;
   listen("pointermove", (event) => {
     hasMoved ||= Math.hypot(event.clientX - press.clientX, event.clientY - press.clientY) > 2;
     if (hasMoved) move(placeIn(area, event));
   });
-  for (const type of ["pointerup", "pointercancel"] as const) {
-    listen(type, () => {
-      listening.abort();
-      end?.(type === "pointerup");
-    });
-  }
+  const finish = (completed: boolean) => {
+    listening.abort();
+    end?.(completed);
+  };
+  listen("pointerup", () => finish(true));
+  listen("pointercancel", () => finish(false));
+  addEventListener("keydown", ({ key }) => key === "Escape" && finish(false), options);
+  // The browser would select the text that the pointer crosses, and take the next drag over to move that text.
+  for (const type of ["selectstart", "dragstart"]) addEventListener(type, (event) => event.preventDefault(), options);
 }
 
 const arrows: Record<string, Point> = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, 1], ArrowDown: [0, -1] };

@@ -1,4 +1,5 @@
 import { useLayoutEffect, useRef } from "preact/hooks";
+import { clamp } from "../model/numbers";
 import type { Point } from "../model/view";
 import { arrowStep, isDeleteKey, percent } from "./drag";
 
@@ -6,23 +7,23 @@ interface Props {
   label: string;
   /** The handle's place in its parent, 0 to 1 from the top left. */
   place: Point;
-  selected: boolean;
+  selected?: boolean;
   class?: string;
   color?: string;
-  onSelect(): void;
+  onSelect?(): void;
   onPress(event: PointerEvent, area: HTMLElement): void;
   onArrow(step: Point): void;
-  onDelete(): void;
+  onDelete?(): void;
 }
 
-/** A point to drag. Arrow keys move it, and Delete removes it. */
+/** A point to drag. A press, Enter or Space selects it, but the focus alone does not. Arrows move it, and Delete removes it. */
 export function Handle({
   label,
   place,
   selected,
   class: extra = "",
   color,
-  onSelect,
+  onSelect = () => {},
   onPress,
   onArrow,
   onDelete,
@@ -34,19 +35,24 @@ export function Handle({
       aria-label={label}
       aria-pressed={selected}
       style={{ left: percent(place[0]), top: percent(place[1]), "--color": color }}
-      onFocus={onSelect}
+      onClick={({ detail }) => detail === 0 && onSelect()}
       onPointerDown={(event) => {
         onSelect();
         onPress(event, event.currentTarget.parentElement as HTMLElement);
       }}
       onKeyDown={(event) => {
         const step = arrowStep(event);
-        if (step) onArrow(step);
-        else if (isDeleteKey(event)) onDelete();
+        if (step) {
+          onSelect();
+          onArrow(step);
+        } else if (isDeleteKey(event)) onDelete?.();
       }}
     />
   );
 }
+
+/** Holds a handle that would lie outside the picture at its edge. */
+export const withinFrame = (place: Point) => place.map((share) => clamp(share, 0.015, 0.985)) as Point;
 
 /** A ref for the handles' parent. If one of them has the focus, it follows the selection, as when two change places. */
 export function useFocusOnSelected(selected: number) {

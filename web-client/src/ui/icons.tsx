@@ -33,6 +33,7 @@ const paths = {
   code: "m8 7-5 5 5 5M16 7l5 5-5 5",
   keyboard: "M3 6h18v12H3zM7 10h.4M11.8 10h.4M16.6 10h.4M8 14h8",
   target: "M12 5a7 7 0 1 0 0 14 7 7 0 0 0 0-14M12 2v5M12 17v5M2 12h5M17 12h5",
+  keyFrame: "m12 5 7 7-7 7-7-7z",
   eye: "M2 12s4-7 10-7 10 7 10 7-4 7-10 7S2 12 2 12M12 9.5a2.5 2.5 0 1 0 0 5 2.5 2.5 0 0 0 0-5",
 };
 export type IconName = keyof typeof paths;

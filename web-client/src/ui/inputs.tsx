@@ -1,8 +1,9 @@
 // Plain controls: a value in, a change out. They know nothing of scenes.
-import { useId, useState } from "preact/hooks";
+import { useId, useLayoutEffect, useRef, useState } from "preact/hooks";
 import { formatNumber, fromSlider, nudge, type SliderRange, toSlider } from "../model/numbers";
 import { parseQuantity } from "../model/quantity";
 import { humanize } from "../model/schema";
+import { applyTyped, dropRefusals, refusals, type Typed } from "../state/refusals";
 import { arrowStep, percent } from "./drag";
 import { Glyph } from "./icons";
 import { useRow } from "./row";
@@ -22,70 +23,89 @@ function useLabelling(label?: string) {
     "aria-label": label && `${row.label} ${label}`,
     "aria-describedby": row.describedBy,
     "aria-invalid": row.error !== undefined,
+    "aria-disabled": row.isLocked,
   };
 }
 
 interface TextProps extends Bound<string> {
   placeholder?: string;
   class?: string;
-  /** Repeats the text below, with the character in this column (from 1) marked. */
-  markedColumn?: number;
   onKeyDown?(event: KeyboardEvent): void;
 }
 
-/** Applies on Enter or on leaving; Escape takes the typing back. Refused text stays, to be mended. */
-export function TextInput({
-  value,
-  onChange,
-  label,
-  placeholder,
-  class: extra = "",
-  markedColumn,
-  onKeyDown,
-}: TextProps) {
-  const row = useRow();
-  const [typing, setTyping] = useState<string>();
-  // What was last typed, and over which value. If the value is still that while the row has an error, it was refused.
-  const [offered, setOffered] = useState<{ text: string; over: string }>();
-  const shown = typing ?? (row.error !== undefined && offered?.over === value ? offered.text : value);
-  const commit = () => {
-    if (typing === undefined) return;
-    setTyping(undefined);
-    setOffered({ text: typing, over: value });
-    row.clearError();
-    onChange(typing);
+/**
+ * Holds text from the first key stroke until it is applied, to the field that it was typed for. A press elsewhere may
+ * give the box another field, or remove it, before it loses the focus. So the text keeps that field's handler.
+ */
+function useTyping(field: string, box: string, onChange: (text: string) => void) {
+  const [typing, setTyping] = useState<Typed>();
+  const pending = useRef<{ typed: Typed; onChange(text: string): void } | undefined>(undefined);
+  if (pending.current?.typed.field === field) pending.current.onChange = onChange;
+  const type = (text: string | undefined) => {
+    pending.current = text === undefined ? undefined : { typed: { field, box, text }, onChange };
+    setTyping(pending.current?.typed);
   };
-  const input = (
-    <input
-      {...useLabelling(label)}
-      type="text"
-      class={`text ${extra}`}
-      value={shown}
-      placeholder={placeholder}
-      data-typing={typing === undefined ? undefined : ""}
-      spellcheck={false}
-      autocomplete="off"
-      autocapitalize="off"
-      onInput={(event) => setTyping(event.currentTarget.value)}
-      onBlur={commit}
-      onKeyDown={(event) => {
-        if (event.key === "Enter") commit();
-        else if (event.key === "Escape" && shown !== value) {
-          event.preventDefault();
-          setTyping(undefined);
-          row.clearError();
-        } else if (typing === undefined) onKeyDown?.(event);
-      }}
-    />
-  );
+  const commit = () => {
+    const last = pending.current;
+    if (!last) return;
+    type(undefined);
+    applyTyped(last.typed, () => last.onChange(last.typed.text));
+  };
+  useLayoutEffect(() => commit, [field]);
+  // On a touch screen, a tap on a button leaves the focus in the box.
+  useLayoutEffect(() => {
+    if (!typing) return;
+    const commitFirst = ({ target }: Event) => target === document.activeElement || commit();
+    addEventListener("click", commitFirst, true);
+    return () => removeEventListener("click", commitFirst, true);
+  }, [typing === undefined]);
+  return { text: typing?.field === field ? typing.text : undefined, type, commit };
+}
+
+/** Applies on Enter or on leaving; Escape takes the typing back. Refused text stays, to be mended. */
+export function TextInput({ value, onChange, label, placeholder, class: extra = "", onKeyDown }: TextProps) {
+  const { field, error, isLocked } = useRow();
+  const typing = useTyping(field, label ?? "", onChange);
+  const inRow = refusals.value.filter((one) => one.field === field && one.text !== undefined);
+  const refusal = inRow.find(({ box }) => box === (label ?? ""));
+  const dropRefusal = () => dropRefusals((one) => one === refusal);
+  useLayoutEffect(() => {
+    if (!refusal) return;
+    refusal.over ??= value;
+    if (refusal.over !== value) dropRefusal();
+  }, [refusal, value]);
+  const shown = typing.text ?? refusal?.text ?? value;
   return (
     <>
-      {input}
-      {markedColumn && offered && <MarkedText text={offered.text} column={markedColumn} />}
+      <input
+        {...useLabelling(label)}
+        type="text"
+        class={`text ${extra}`}
+        value={shown}
+        placeholder={placeholder}
+        readOnly={isLocked && typing.text === undefined}
+        aria-invalid={inRow.length > 0 ? refusal !== undefined : error !== undefined}
+        data-typing={typing.text === undefined ? undefined : ""}
+        spellcheck={false}
+        autocomplete="off"
+        autocapitalize="off"
+        onInput={(event) => typing.type(event.currentTarget.value)}
+        onBlur={typing.commit}
+        onKeyDown={(event) => {
+          if (event.key === "Enter") typing.commit();
+          else if (event.key === "Escape" && (shown !== value || refusal)) {
+            event.preventDefault();
+            typing.type(undefined);
+            dropRefusal();
+          } else if (typing.text === undefined) onKeyDown?.(event);
+        }}
+      />
+      {refusal?.column && <MarkedText text={refusal.text ?? ""} column={refusal.column} />}
     </>
   );
 }
 
+/** Repeats a text, with the character in one column (from 1) marked. */
 function MarkedText({ text, column }: { text: string; column: number }) {
   const characters = [...text];
   return (
@@ -102,6 +122,7 @@ interface NumberProps extends Bound<number | undefined> {
   range?: SliderRange;
   /** What an empty box means. Without it, a number is needed. */
   placeholder?: string;
+  /** Stands before the number. A box that has one, even an empty one, leaves the unit to its row's label. */
   prefix?: string;
 }
 
@@ -121,17 +142,13 @@ export function NumberInput({ value, onChange, label, integer = false, range, pl
     const steps = /Up|Down/.test(event.key) ? arrowStep(event)?.[1] : undefined;
     if (steps) onChange(stepped(value ?? 0, steps, range, integer));
   };
+  const text = value === undefined ? "" : formatNumber(value);
+  const unit = prefix === undefined ? row.unit : undefined;
   return (
-    <span class="box">
+    <span class="box" style={{ "--length": text.length + (unit?.length ?? 0) }}>
       {prefix && <span class="affix">{prefix}</span>}
-      <TextInput
-        class="number"
-        value={value === undefined ? "" : formatNumber(value)}
-        onChange={read}
-        onKeyDown={step}
-        {...{ label, placeholder }}
-      />
-      {!prefix && row.unit && <span class="affix suffix">{row.unit}</span>}
+      <TextInput class="number" value={text} onChange={read} onKeyDown={step} {...{ label, placeholder }} />
+      {unit && <span class="affix suffix">{unit}</span>}
     </span>
   );
 }
@@ -231,6 +248,7 @@ export function Segments({
       role="radiogroup"
       aria-label={label ?? row.label}
       aria-describedby={row.describedBy}
+      aria-disabled={row.isLocked}
     >
       {options.map((option) => (
         <label key={option} data-option={option} title={glyphs && describe(option)}>

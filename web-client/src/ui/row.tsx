@@ -1,7 +1,8 @@
 // A labelled line of a form: its controls, its help, its error, and a way back to its default.
 import { signal } from "@preact/signals";
 import { type ComponentChildren, createContext } from "preact";
-import { useContext, useEffect, useId, useState } from "preact/hooks";
+import { useContext, useEffect, useId } from "preact/hooks";
+import { reasonsFor, refuse } from "../state/refusals";
 import { Button } from "./button";
 
 interface Help {
@@ -16,26 +17,28 @@ const activeHelp = signal<Help | undefined>(undefined);
 
 interface RowState {
   id?: string;
+  field: string;
+  isLocked?: boolean;
   label: string;
   unit?: string;
   describedBy?: string;
   error?: string;
   /** Shows a fault that a control finds itself, such as text that is no number. */
   complain(error: string): void;
-  clearError(): void;
 }
 
-const RowContext = createContext<RowState>({ label: "", complain() {}, clearError() {} });
+const RowContext = createContext<RowState>({ field: "", label: "", complain() {} });
 export const useRow = () => useContext(RowContext);
 
 export interface RowProps extends Help {
   unit?: string;
+  /** The JSON pointer of the scene's key. A row that edits none is known by its label. */
+  field?: string;
+  /** Shows that the value cannot be changed just now. */
+  isLocked?: boolean;
   error?: string;
-  onClearError?(): void;
   /** Restores the default. Pass it only while the value differs from that. */
   onReset?(): void;
-  /** The row's value. A complaint is dropped when it changes. */
-  value?: unknown;
   /** Puts the controls under the label, at full width. */
   wide?: boolean;
   children: ComponentChildren;
@@ -46,33 +49,28 @@ export function Row({
   help,
   facts,
   unit,
-  error: refusal,
-  onClearError,
+  field = label,
+  isLocked,
   onReset,
-  value,
   wide,
   children,
+  ...props
 }: RowProps) {
   const id = useId();
-  const [complaint, complain] = useState<string>();
-  useEffect(() => complain(undefined), [JSON.stringify(value)]);
-  const error = complaint ?? refusal;
-  const clearError = () => {
-    complain(undefined);
-    onClearError?.();
-  };
+  const error = reasonsFor(field) ?? props.error;
+  const complain = (detail: string) => refuse(field, { detail }, `${label}: ${detail}`);
   const explain = () => {
     activeHelp.value = { label, help, facts };
   };
   const describedBy = error ? `${id}-error ${id}-help` : `${id}-help`;
   return (
-    <div class={`row ${wide ? "wide" : ""}`} onPointerEnter={explain} onFocusIn={explain}>
+    <div class={`row ${wide ? "wide" : ""} ${isLocked ? "locked" : ""}`} onPointerEnter={explain} onFocusIn={explain}>
       <span class="caption">
         <label for={id}>{label}</label> {unit && <span class="unit">({unit})</span>}
         {onReset && <Button class="reset" icon="reset" label={`Reset ${label}`} onClick={onReset} />}
       </span>
       <div class="controls">
-        <RowContext.Provider value={{ id, label, unit, describedBy, error, complain, clearError }}>
+        <RowContext.Provider value={{ id, field, isLocked, label, unit, describedBy, error, complain }}>
           {children}
         </RowContext.Provider>
       </div>

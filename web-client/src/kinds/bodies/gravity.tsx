@@ -3,7 +3,6 @@ import { useComputed } from "@preact/signals";
 import { dialVector } from "../../model/dial";
 import { round } from "../../model/numbers";
 import { degree } from "../../model/space";
-import { takeoverTime } from "../../model/timeline";
 import type { Point } from "../../model/view";
 import { useSession } from "../../studio/context";
 import { drag, placeIn } from "../../ui/drag";
@@ -18,10 +17,9 @@ type Plane = [number[], number[]];
 
 export function GravityDials() {
   const session = useSession();
-  const gravity = session.get(path) as number[];
+  const gravity = session.holds.inForce(path) as number[];
   const yaw = useComputed(() => session.camera.space.value?.yaw ?? -90).value * degree;
-  const takeover = useComputed(() => takeoverTime(session.timeline, path.join(".")));
-  const isSteered = useComputed(() => takeover.value <= session.time.value).value;
+  const isHeld = session.holds.holderOf(path) !== undefined;
   const [right, ahead] = [
     [-Math.sin(yaw), Math.cos(yaw), 0],
     [-Math.cos(yaw), -Math.sin(yaw), 0],
@@ -31,19 +29,17 @@ export function GravityDials() {
       ? { Gravity: [right, [0, 1]] }
       : { "Gravity from the side": [right, [0, 0, 1]], "Gravity from above": [right, ahead] };
   return (
-    <figure
-      class="chart gravity"
-      title={isSteered ? "The timeline steers gravity here. Turn its entries off to use the dial." : undefined}
-    >
+    <figure class="chart gravity">
       <figcaption>
         <strong>Gravity</strong>
-        <span class="unit">{isSteered ? "timeline" : `${brief(Math.hypot(...gravity), 3)} m/s²`}</span>
+        <span class="unit">{brief(Math.hypot(...gravity), 3)} m/s²</span>
       </figcaption>
-      <div class="dials" inert={isSteered}>
+      <div class="dials" inert={isHeld}>
         {Object.entries(planes).map(([label, plane]) => (
           <Dial key={label} {...{ label, plane, gravity }} set={(next) => session.set(path, next)} />
         ))}
       </div>
+      {isHeld && <p class="takeover">Held by the timeline</p>}
     </figure>
   );
 }
@@ -77,8 +73,6 @@ function Dial({ label, plane, gravity, set }: DialProps) {
         <Handle
           label={`${label}: ${round(x, 2)} right, ${round(y, 2)} up`}
           place={[0.5 + x / reach / 2, 0.5 - y / reach / 2]}
-          selected={false}
-          onSelect={() => {}}
           onPress={(event, area) => drag(event, area, follow)}
           onArrow={([dx, dy]) => turnTo([x + dx / 2, y + dy / 2])}
           onDelete={() => turnTo([0, 0])}

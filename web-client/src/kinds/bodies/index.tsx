@@ -6,6 +6,7 @@ import { useSession } from "../../studio/context";
 import { showsInstruments, toggleInstruments } from "../../studio/layout";
 import { Button } from "../../ui/button";
 import { GravityDials } from "./gravity";
+import { newItems, pointEditors } from "./items";
 import { Plots } from "./plots";
 import { Tools } from "./tools";
 
@@ -39,7 +40,7 @@ function Counts() {
   const counted = (count: number, one: string, many: string) => `${formatNumber(count)} ${count === 1 ? one : many}`;
   return (
     <p class="hint counts wide-only">
-      {counted(totals.count, "body", "bodies")}, {counted(totals.collisions, "collision", "collisions")}
+      {counted(totals.count, "body", "bodies")},<br /> {counted(totals.collisions, "collision", "collisions")}
     </p>
   );
 }
@@ -48,5 +49,6 @@ export const bodies: Kind = {
   pointer: true,
   Dock,
   summaries: { gradient: GradientSwatch },
-  editors: { gradient: GradientEditor },
+  editors: { gradient: GradientEditor, ...pointEditors },
+  newItems,
 };

@@ -4,16 +4,18 @@ import { useRef } from "preact/hooks";
 import type { Command } from "../../generated/protocol";
 import { clamp, round } from "../../model/numbers";
 import { parameterAt } from "../../model/schema";
-import { crossBox, pointUnder, rayThrough, type Vector } from "../../model/space";
+import { crossBox, pointUnder, rayThrough, type SpaceView, type Vector } from "../../model/space";
 import type { Point } from "../../model/view";
 import { roundToView } from "../../state/camera";
 import type { LiveSession } from "../../state/live-session";
+import { notify } from "../../state/notices";
 import { preference } from "../../state/storage";
 import { useSession } from "../../studio/context";
 import { type PictureTool, usePictureTool } from "../../studio/gestures";
-import { OnPicture, OnSpace } from "../../studio/picture";
+import { Overlay } from "../../studio/picture";
 import { percent } from "../../ui/drag";
 import { Segments } from "../../ui/inputs";
+import { sizeOf } from "./items";
 
 /** A throw covers the length of its drag in this time. */
 const throwSeconds = 0.3;
@@ -22,7 +24,17 @@ const bodyType = preference("body-type", "large");
 const strengthPath = ["pointer", "strength"];
 const signs: Record<string, number> = { flee: 1, follow: -1, ignore: 0 };
 
-const sizeOf = (session: LiveSession) => session.get(["world", "size"]) as number[];
+const strengthOf = (session: LiveSession) => Number(session.holds.inForce(strengthPath));
+
+/** The depths between which the line of sight through a place is in the 3D box, if it meets it. */
+const depthsInBox = (session: LiveSession, space: SpaceView, place: Point) =>
+  crossBox(rayThrough(space, place), [0, 0, 0], sizeOf(session) as Vector);
+
+function showsBoxAt(session: LiveSession, place: Point): boolean {
+  const [space, size] = [session.camera.space.value, sizeOf(session)];
+  if (space) return depthsInBox(session, space, place) !== undefined;
+  return session.camera.pointAt(place)?.every((part, i) => part >= 0 && part <= (size[i] ?? 0)) ?? false;
+}
 
 /**
  * Gives the world's points under places in the picture. In 3D they are all at one depth: `share` of the way through
@@ -31,9 +43,8 @@ const sizeOf = (session: LiveSession) => session.get(["world", "size"]) as numbe
 function pointsFrom(session: LiveSession, anchor: Point, share: number): (place: Point) => number[] | undefined {
   const space = session.camera.space.value;
   if (!space) return (place) => session.camera.pointAt(place);
-  const [enter, leave] = crossBox(rayThrough(space, anchor), [0, 0, 0], sizeOf(session) as Vector) ?? [];
-  const depth = enter === undefined || leave === undefined ? space.distance : enter + (leave - enter) * share;
-  return (place) => roundToView(pointUnder(space, place, depth), space.distance);
+  const [enter, leave] = depthsInBox(session, space, anchor) ?? [space.distance, space.distance];
+  return (place) => roundToView(pointUnder(space, place, enter + (leave - enter) * share), space.distance);
 }
 
 function pushTool(session: LiveSession): PictureTool {
@@ -41,7 +52,7 @@ function pushTool(session: LiveSession): PictureTool {
   const share = (session.get(["world", "gravity"]) as number[]).some(Boolean) ? 1 : 0.5;
   return {
     cursor: "crosshair",
-    pointerAt: (place) => pointsFrom(session, place, share)(place),
+    pointerAt: (place) => (strengthOf(session) ? pointsFrom(session, place, share)(place) : undefined),
     // A mouse pushes without a press, so in 3D its drags can orbit.
     press: (_, { pointerType }) => (session.camera.space.value && pointerType === "mouse" ? undefined : {}),
   };
@@ -49,6 +60,7 @@ function pushTool(session: LiveSession): PictureTool {
 
 function addTool(session: LiveSession, aim: Signal<[Point, Point] | undefined>): PictureTool {
   const press = (start: Point) => {
+    if (!showsBoxAt(session, start)) return undefined;
     const [pointAt, size] = [pointsFrom(session, start, 0.5), sizeOf(session)];
     const end = (completed: boolean) => {
       const [from, to] = aim.value?.map(pointAt) ?? [];
@@ -64,7 +76,8 @@ function addTool(session: LiveSession, aim: Signal<[Point, Point] | undefined>):
     move(start);
     return { move, end };
   };
-  return { cursor: "copy", pointerAt: () => undefined, press, tap() {} };
+  const tap = (place: Point) => showsBoxAt(session, place) || notify({ text: "Click inside the box to add a body." });
+  return { cursor: "copy", pointerAt: () => undefined, press, tap };
 }
 
 function removeTool(session: LiveSession): PictureTool {
@@ -85,7 +98,8 @@ const orbitHint = "Drag to orbit, with Shift to pan. Scroll or pinch to zoom.";
 
 export function Tools() {
   const session = useSession();
-  const [chosen, aim] = [useSignal("push"), useSignal<[Point, Point]>()];
+  const isEmpty = ["bodies", "groups", "timeline"].every((list) => (session.get([list]) as unknown[]).length === 0);
+  const [chosen, aim] = [useSignal(isEmpty ? "add" : "push"), useSignal<[Point, Point]>()];
   const tools: Record<string, PictureTool> = {
     push: pushTool(session),
     add: addTool(session, aim),
@@ -93,7 +107,7 @@ export function Tools() {
     view: { pointerAt: () => undefined },
   };
   usePictureTool(tools[chosen.value]);
-  const strength = Number(session.get(strengthPath));
+  const strength = strengthOf(session);
   const force = useRef(Number(parameterAt(session.schema.value, strengthPath)?.default));
   if (strength) force.current = Math.abs(strength);
   const types = parameterAt(session.schema.value, ["bodies", 0, "type"])?.enum ?? [];
@@ -132,18 +146,14 @@ function Aim({ aim }: { aim: Signal<[Point, Point] | undefined> }) {
   const line = aim.value;
   if (!line) return null;
   const [u, v] = line[0];
-  const marks = () => (
-    <div class="layer">
-      <svg viewBox="0 0 1 1" preserveAspectRatio="none" aria-hidden="true">
-        <path class="outline" d={`M${line.join("L")}`} />
-      </svg>
-      <span class="summoned" data-option={bodyType.value} style={{ left: percent(u), top: percent(v) }} />
-    </div>
-  );
   return (
-    <>
-      <OnPicture>{marks}</OnPicture>
-      <OnSpace>{marks}</OnSpace>
-    </>
+    <Overlay>
+      <div class="layer">
+        <svg viewBox="0 0 1 1" preserveAspectRatio="none" aria-hidden="true">
+          <path class="outline" d={`M${line.join("L")}`} />
+        </svg>
+        <span class="summoned" data-option={bodyType.value} style={{ left: percent(u), top: percent(v) }} />
+      </div>
+    </Overlay>
   );
 }

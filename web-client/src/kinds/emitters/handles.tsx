@@ -1,18 +1,23 @@
 // Emitters and forces on the picture. Those that act everywhere stand in a row along the top, gravity and wind as arrows.
-import type { Signal } from "@preact/signals";
-import { clamp, round } from "../../model/numbers";
+import { reveal } from "../../inspector/list";
+import { round } from "../../model/numbers";
 import { humanize } from "../../model/schema";
 import { type Point, toScreen, toWorld, type View } from "../../model/view";
 import { roundToView } from "../../state/camera";
 import { useSession } from "../../studio/context";
 import { drag, percent, placeIn } from "../../ui/drag";
-import { Handle } from "../../ui/handle";
-import { isPlaced, isUniform, type List, type Part, partsOf, type Selection } from "./parts";
+import { Handle, withinFrame } from "../../ui/handle";
+import { isPlaced, isUniform, type List, type Part, partsOf } from "./parts";
+
+export interface Which {
+  list: List;
+  index: number;
+}
 
 interface Props {
   view: View;
-  selection: Signal<Selection | undefined>;
-  remove(which: Selection): void;
+  selection: Which | undefined;
+  remove(which: Which): void;
 }
 
 /** An arrow is this share of the picture's height long at 1 m/s², and grows with the root, so weak ones can be grasped. */
@@ -49,7 +54,7 @@ export function Handles(props: Props) {
   );
 }
 
-type PartProps = Props & { part: Part; which: Selection };
+type PartProps = Props & { part: Part; which: Which };
 
 function PointHandle(props: PartProps) {
   const { view, part, which } = props;
@@ -63,8 +68,7 @@ function PointHandle(props: PartProps) {
     shape === "line" && trace(heading(angle, -length / 2), heading(angle, length / 2)),
     !part.type && trace([0, 0], heading(direction, view.height / 16)),
   ];
-  // A handle that would lie outside the frame is held at its edge.
-  const place = toScreen(view, position).map((share) => clamp(share, 0.015, 0.985)) as Point;
+  const place = withinFrame(toScreen(view, position));
   return (
     <CaptionedHandle {...props} place={place} outline={outline.filter(Boolean).join("")} move={move}>
       {part.type ? humanize(part.type) : `Emitter ${which.index + 1}`}
@@ -102,7 +106,7 @@ interface CaptionedHandleProps extends PartProps {
 }
 
 function CaptionedHandle({ view, which, selection, remove, place, outline, move, children }: CaptionedHandleProps) {
-  const selected = selection.value?.list === which.list && selection.value.index === which.index;
+  const selected = selection?.list === which.list && selection.index === which.index;
   const number = which.index + 1;
   const press = (event: PointerEvent, area: HTMLElement) => {
     const from = toWorld(view, placeIn(area, event));
@@ -118,15 +122,13 @@ function CaptionedHandle({ view, which, selection, remove, place, outline, move,
         class={`${which.list} ${move ? "" : "fixed"}`}
         label={which.list === "forces" ? `Handle of force ${number}` : `Handle of emitter ${number}`}
         {...{ place, selected }}
-        onSelect={() => {
-          selection.value = which;
-        }}
+        onSelect={() => reveal([which.list], which.index)}
         onPress={press}
         onArrow={(step) => move?.(plus([0, 0], step, view.height / 200))}
         onDelete={() => remove(which)}
       />
       <span
-        class={`caption ${classes} ${place[1] > 0.9 ? "above" : ""}`}
+        class={`handle-caption ${classes} ${place[1] > 0.9 ? "above" : ""}`}
         style={{ left: percent(place[0]), top: percent(place[1]) }}
       >
         {children}

@@ -1,53 +1,51 @@
 // The bar under the picture: what a tap does, and the buttons that add and remove.
-import { useSignal } from "@preact/signals";
-import { type JsonObject, splice } from "../../model/json";
+import { useSignalEffect } from "@preact/signals";
+import { useList } from "../../inspector/list";
 import { humanize, parameterAt } from "../../model/schema";
-import type { Point } from "../../model/view";
+import { selection as selections } from "../../state/selection";
 import { preference } from "../../state/storage";
 import { useSession } from "../../studio/context";
 import { usePictureTool } from "../../studio/gestures";
 import { OnPicture } from "../../studio/picture";
 import { Button } from "../../ui/button";
 import { Select } from "../../ui/inputs";
-import { ErrorText } from "../../ui/row";
-import { Handles } from "./handles";
-import { isPlaced, type List, newForce, partsOf, pullsDown, type Selection } from "./parts";
+import { Handles, type Which } from "./handles";
+import { freePosition, type List, newForce, partsOf, pullsDown } from "./parts";
 
 const showsHandles = preference("emitter-handles", true);
 
+/** The list in which an item was chosen last. Emitters and forces share the picture, where only one is selected. */
+const activeList = () =>
+  Object.keys(selections.value)
+    .findLast((list) => /^\/(emitters|forces)$/.test(list))
+    ?.slice(1) as List | undefined;
+
 export function Tools() {
   const session = useSession();
-  const selection = useSignal<Selection>();
-  const [emitters, forces] = [partsOf(session, "emitters"), partsOf(session, "forces")];
-  const [launches, follows] = [pullsDown(forces), emitters.some(({ follow_pointer }) => follow_pointer)];
+  const lists = { emitters: useList(["emitters"]), forces: useList(["forces"]) };
+  const launches = pullsDown(partsOf(session, "forces"));
+  const follows = partsOf(session, "emitters").some(({ follow_pointer }) => follow_pointer);
   usePictureTool({
     cursor: launches || follows ? "crosshair" : undefined,
+    pointerAt: (place) => (follows ? session.camera.pointAt(place) : undefined),
     tap: launches ? (screen) => session.command({ type: "launch", screen, aim: true }) : undefined,
     // A finger has no other way to lead an emitter.
     press: () => (follows ? {} : undefined),
   });
+  // What is added or chosen in the panel shows its handle.
+  useSignalEffect(() => {
+    if (activeList()) showsHandles.value = true;
+  });
 
-  const add = (list: List, make: (position: Point) => JsonObject) => {
-    // Each goes a little further round the middle, so that none hides another.
-    const turn = 2.4 * [...emitters, ...forces].filter(isPlaced).length;
-    const position = session.camera.pointAt([0.5 + 0.1 * Math.sin(turn), 0.5 + 0.17 * Math.cos(turn)]) ?? [0, 0];
-    const parts = partsOf(session, list) as JsonObject[];
-    session.set([list], [...parts, make(position as Point)]);
-    selection.value = { list, index: parts.length };
-    showsHandles.value = true;
-  };
-  const remove = ({ list, index }: Selection) => {
-    session.set([list], splice(partsOf(session, list) as JsonObject[], index, 1));
-    selection.value = undefined;
-  };
-  const chosen = selection.value;
-  const selected = showsHandles.value && chosen && partsOf(session, chosen.list)[chosen.index] ? chosen : undefined;
-  const refusal = session.refusal.value;
+  const list = activeList();
+  const selection =
+    showsHandles.value && list && lists[list].selected >= 0 ? { list, index: lists[list].selected } : undefined;
+  const remove = (which: Which) => lists[which.list].remove(which.index);
 
   return (
     <div class="dock">
       <div class="tool-bar emitter-tools" role="toolbar" aria-label="Tools">
-        <Button icon="plus" label="Place an emitter" onClick={() => add("emitters", (position) => ({ position }))}>
+        <Button icon="plus" label="Place an emitter" onClick={() => lists.emitters.add()}>
           Emitter
         </Button>
         <Select
@@ -55,19 +53,15 @@ export function Tools() {
           value=""
           options={parameterAt(session.schema.value, ["forces", 0, "type"])?.enum ?? []}
           describe={(type) => humanize(type) || "Add a force"}
-          onChange={(type) => type && add("forces", (position) => newForce(type, position))}
+          onChange={(type) => type && lists.forces.add(newForce(type, freePosition(session)))}
         />
         <Button
           icon="trash"
           label="Remove the selected handle"
-          disabled={!selected}
-          onClick={() => selected && remove(selected)}
+          disabled={!selection}
+          onClick={() => selection && remove(selection)}
         />
-        {refusal && /^\/(emitters|forces)(\/\d+\/(position|vector))?$/.test(refusal.pointer) ? (
-          <ErrorText error={refusal.detail} />
-        ) : (
-          <p class="hint wide-only">{launches ? "Tap the sky to launch a rocket." : "Rockets need gravity."}</p>
-        )}
+        <p class="hint tool-hint wide-only">{launches ? "Tap the sky to launch a rocket." : "Rockets need gravity."}</p>
         <Button
           icon="eye"
           look="quiet"

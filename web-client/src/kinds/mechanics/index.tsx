@@ -1,8 +1,8 @@
 // The studio's editor for `mechanics`.
 import { useSignal, useSignalEffect } from "@preact/signals";
 import { useEffect } from "preact/hooks";
-import { openSection } from "../../inspector/inspector";
 import type { Kind } from "../../inspector/kind";
+import { openSection } from "../../inspector/list";
 import { historyCsv, particleAt, withSample } from "../../model/lab";
 import { formatNumber } from "../../model/numbers";
 import { project } from "../../model/space";

@@ -1,8 +1,8 @@
-import { GradientEditor, GradientSwatch } from "../editors/gradient";
-import { PolygonEditor } from "../editors/polygon";
-import { tileChoice } from "../editors/tiles";
-import type { Kind } from "../inspector/kind";
-import type { Point } from "../model/view";
+import { GradientEditor, GradientSwatch } from "../../editors/gradient";
+import { tileChoice } from "../../editors/tiles";
+import type { Kind } from "../../inspector/kind";
+import type { Point } from "../../model/view";
+import { TableEditor } from "./table";
 
 const { sin, cos, abs, sign, PI } = Math;
 
@@ -20,7 +20,7 @@ export const billiards: Kind = {
   summaries: { gradient: GradientSwatch },
   editors: {
     gradient: GradientEditor,
-    "boundary.vertices": PolygonEditor,
+    "boundary.vertices": TableEditor,
     "boundary.shape": tileChoice({
       circle,
       ellipse: trace((a) => [cos(a), 0.68 * sin(a)]),

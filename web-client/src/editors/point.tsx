@@ -1,0 +1,82 @@
+// A point of the world, as numbers in the panel and as a handle on the picture, in 2D or 3D.
+import type { ComponentType } from "preact";
+import { type FieldProps, useField } from "../inspector/binding";
+import { VectorField } from "../inspector/field";
+import type { Point } from "../model/view";
+import type { LiveSession } from "../state/live-session";
+import { useSession } from "../studio/context";
+import { Overlay } from "../studio/picture";
+import { drag, percent, placeIn } from "../ui/drag";
+import { Handle, withinFrame } from "../ui/handle";
+
+interface Options {
+  /** The point that the key stands for while it is unset. Without this, an unset key has no handle. */
+  unset?(session: LiveSession): number[];
+  /** Brings a dragged point to where it may lie. */
+  confine?(session: LiveSession, point: number[]): number[];
+}
+
+/** Makes an editor whose handle shows for as long as its numbers do. In 3D it moves parallel to the picture. */
+export function pointField({ unset, confine }: Options = {}): ComponentType<FieldProps> {
+  return function PointField(props) {
+    const session = useSession();
+    const { value, set, row } = useField<number[] | undefined>(props);
+    const point = value ?? unset?.(session);
+    return (
+      <>
+        <VectorField {...props} unset={point} />
+        {point && <PointHandle label={row.label} point={point} set={(to) => set(confine?.(session, to) ?? to)} />}
+      </>
+    );
+  };
+}
+
+function PointHandle({ label, point, set }: { label: string; point: number[]; set(point: number[]): void }) {
+  const { camera } = useSession();
+  const truePlace = camera.placeOf(point);
+  if (!truePlace) return null;
+  const [u, v] = withinFrame(truePlace);
+  const moveBy = ([du, dv]: Point) => {
+    const moved = camera.pointAt([truePlace[0] + du, truePlace[1] + dv], point);
+    if (moved) set(moved);
+  };
+  const press = (event: PointerEvent, area: Element) => {
+    const from = placeIn(area, event);
+    const [du, dv] = [u - truePlace[0] - from[0], v - truePlace[1] - from[1]];
+    drag(event, area, (to) => moveBy([to[0] + du, to[1] + dv]));
+  };
+  return (
+    <Overlay>
+      <div class="layer point-handle">
+        <Handle
+          label={`Handle of ${label}`}
+          place={[u, v]}
+          selected
+          onPress={press}
+          onArrow={([right, up]) => moveBy([right / 200, -up / 200])}
+        />
+        <span class={`handle-caption ${v > 0.9 ? "above" : ""}`} style={{ left: percent(u), top: percent(v) }}>
+          {label}
+        </span>
+      </div>
+    </Overlay>
+  );
+}
+
+/**
+ * A point in view for something new. It is the first along a spiral from the picture's middle that `confine` leaves
+ * clear of the places that are taken, so that no handle hides another.
+ */
+export function freePoint({ camera }: LiveSession, taken: number[][], confine = (point: number[]) => point): number[] {
+  const places = taken.map((point) => camera.placeOf(point));
+  const goldenAngle = 2.4;
+  const spiral = Array.from({ length: 24 }, (_, i) => {
+    const [turn, reach] = [goldenAngle * i, 0.075 * Math.sqrt(i)];
+    return confine(camera.pointAt([0.5 + 0.7 * reach * Math.sin(turn), 0.5 - reach * Math.cos(turn)]) ?? [0, 0]);
+  });
+  const isClear = (point: number[]) => {
+    const [u, v] = camera.placeOf(point) ?? [0, 0];
+    return places.every((place) => !place || Math.hypot(place[0] - u, place[1] - v) > 0.12);
+  };
+  return spiral.find(isClear) ?? (spiral[taken.length % spiral.length] as number[]);
+}

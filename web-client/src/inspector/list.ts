@@ -1,0 +1,38 @@
+// Adding, removing and selecting the items of a list, whether from the panel or from the picture.
+import { isObject, type Json, type JsonObject, type Path, splice, toPointer } from "../model/json";
+import { parameterAt, startingValue } from "../model/schema";
+import { select, selectedIn } from "../state/selection";
+import { preference } from "../state/storage";
+import { useSession } from "../studio/context";
+import { patternOf } from "./binding";
+import { useKind } from "./kind";
+
+export const openSections = preference<Record<string, boolean>>("sections", {});
+
+export function openSection(key: string, open = true): void {
+  openSections.value = { ...openSections.value, [key]: open };
+}
+
+/** Selects an item and brings its card, whose id is the item's pointer, into view in the panel. */
+export function reveal(list: Path, index: number): void {
+  select(list, index);
+  openSection(String(list[0]));
+  requestAnimationFrame(() =>
+    document.getElementById(toPointer([...list, index]))?.scrollIntoView({ block: "nearest" }),
+  );
+}
+
+/** The first item is selected until another is chosen. */
+export function useList(path: Path) {
+  const [session, { newItems }] = [useSession(), useKind()];
+  const read = () => (session.holds.editable(path) ?? []) as Json[];
+  const add = (keys?: JsonObject) => {
+    const { length } = read();
+    const plain = startingValue(parameterAt(session.schema.value, [...path, 0]) ?? {});
+    const item = isObject(plain) ? { ...plain, ...newItems?.[patternOf(path)]?.(session), ...keys } : plain;
+    session.set(path, [...read(), item]);
+    if (read().length > length) reveal(path, length);
+  };
+  const remove = (index: number) => session.set(path, splice(read(), index, 1));
+  return { selected: Math.min(selectedIn(path) ?? 0, read().length - 1), add, remove };
+}

@@ -1,0 +1,46 @@
+// Where new bodies and obstacles go, and the handles that move the points of a scene.
+import { freePoint, pointField } from "../../editors/point";
+import type { Kind } from "../../inspector/kind";
+import { clamp } from "../../model/numbers";
+import type { LiveSession } from "../../state/live-session";
+
+export const sizeOf = (session: LiveSession) => session.get(["world", "size"]) as number[];
+
+const inBox = (session: LiveSession, point: number[]) =>
+  sizeOf(session).map((side, i) => clamp(point[i] ?? 0, 0, side));
+
+function freePointInBox(session: LiveSession): number[] {
+  const items = ["bodies", "obstacles", "forces"].flatMap(
+    (list) => session.holds.inForce([list]) as { position?: number[]; from?: number[] }[],
+  );
+  return freePoint(
+    session,
+    items.flatMap(({ position, from }) => [position ?? from].filter((point) => point !== undefined)),
+    (point) => inBox(session, point),
+  );
+}
+
+/** A radius that is easy to see in the present view, and small within the box. */
+function visibleRadius(session: LiveSession): number {
+  const { view, space } = session.camera;
+  const extent = Math.min(...sizeOf(session), view.value?.height ?? space.value?.distance ?? 1);
+  return Number((extent / 20).toPrecision(2));
+}
+
+export const newItems: Kind["newItems"] = {
+  bodies: (session) => ({ position: freePointInBox(session) }),
+  obstacles: (session) => ({ from: freePointInBox(session), radius: visibleRadius(session) }),
+};
+
+const boxPoint = (share: number) =>
+  pointField({ confine: inBox, unset: (session) => sizeOf(session).map((side) => side * share) });
+const freeHandle = pointField();
+
+export const pointEditors: Kind["editors"] = {
+  "bodies.*.position": boxPoint(0.5),
+  "groups.*.region.min": boxPoint(0),
+  "groups.*.region.max": boxPoint(1),
+  "obstacles.*.from": freeHandle,
+  "obstacles.*.to": freeHandle,
+  "forces.*.position": freeHandle,
+};
