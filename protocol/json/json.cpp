@@ -158,42 +158,4 @@ std::string child_pointer(std::string_view parent, std::string_view key) {
   return pointer;
 }
 
-Document::Document(Json&& json) : json_(std::make_shared<const Json>(std::move(json))) {}
-
-Document Document::parse(std::string_view bytes) { return Document(parse_json(bytes)); }
-
-Value Value::operator[](std::string_view key) const {
-  if (!is_object()) return Value{nullptr};
-  const auto found = json_->find(key);
-  return Value{found == json_->end() ? nullptr : &*found};
-}
-
-Value Value::operator[](std::size_t index) const {
-  return Value{is_list() && index < json_->size() ? &(*json_)[index] : nullptr};
-}
-
-std::size_t Value::size() const { return is_list() || is_object() ? json_->size() : 0; }
-
-std::string_view Value::key(std::size_t index) const {
-  return json().get_ref<const Json::object_t&>().Container::at(index).first;
-}
-
-bool Value::is_set() const { return !json().is_null(); }
-bool Value::is_number() const { return json().is_number(); }
-bool Value::is_text() const { return json().is_string(); }
-bool Value::is_list() const { return json().is_array(); }
-bool Value::is_object() const { return json().is_object(); }
-bool Value::flag() const { return json().get<bool>(); }
-double Value::number() const { return json().get<double>(); }
-std::int64_t Value::integer() const { return json().get<std::int64_t>(); }
-std::string_view Value::text() const { return json().get_ref<const std::string&>(); }
-Color Value::color() const { return parse_color(text()).value(); }
-
-const Json& Value::json() const {
-  static const Json kNull;
-  return json_ != nullptr ? *json_ : kNull;
-}
-
-bool Value::operator==(const Value& other) const { return json_ == other.json_ || json() == other.json(); }
-
 }  // namespace carom

@@ -7,6 +7,8 @@
 #include <memory>
 #include <string>
 #include <string_view>
+#include <utility>
+#include <vector>
 
 #include "protocol/json/fwd.hpp"
 #include "protocol/json/value.hpp"
@@ -33,16 +35,24 @@ std::string child_pointer(std::string_view parent, std::string_view key);
 // Owns a JSON value that never changes. It is cheap to copy.
 class Document {
  public:
-  Document() = default;  // Not set.
+  using Members = std::vector<std::pair<std::string, Document>>;
+
+  Document() = default;  // A document that is not set.
   explicit Document(Json&& json);
   static Document parse(std::string_view bytes);
 
-  Value root() const { return Value{json_.get()}; }
-  Value operator[](std::string_view key) const { return root()[key]; }
-  const Json& json() const { return *json_; }
+  Value root() const { return root_; }
+  Value operator[](std::string_view key) const { return root_[key]; }
+  const Json& json() const { return root_.json(); }
+  Document member(std::string_view key) const;  // The member stays alive with the result.
+
+  // This object with some members replaced. It shares the others, so it costs the same however large they are.
+  // A change that is not set removes its key. `order` lists every key that the result may have.
+  Document with(const Members& changes, const std::vector<std::string>& order) const;
 
  private:
-  std::shared_ptr<const Json> json_;
+  std::shared_ptr<const void> owner_;
+  Value root_{nullptr};
 };
 
 }  // namespace carom

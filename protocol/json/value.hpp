@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <string>
 #include <string_view>
 
 #include "protocol/base/color.hpp"
@@ -20,8 +21,8 @@ class Value {
   // A missing key or index gives a value that is not set.
   Value operator[](std::string_view key) const;
   Value operator[](std::size_t index) const;
-  std::size_t size() const;                       // Of a list or object; otherwise 0.
-  std::string_view key(std::size_t index) const;  // Of an object's member, in order.
+  std::size_t size() const;                       // A list's items or an object's keys. Anything else has 0.
+  std::string_view key(std::size_t index) const;  // An object's keys keep their order.
 
   bool is_set() const;  // Null counts as not set.
   bool is_number() const;
@@ -34,12 +35,19 @@ class Value {
   std::int64_t integer() const;
   std::string_view text() const;
   Color color() const;
-  const Json& json() const;  // Null if it is not set.
+  const Json& json() const;  // An unset value gives null. The result of Document::with() is first copied whole.
+  std::string dump() const;  // The text that dump_json(json()) gives, without that copy.
 
   bool operator==(const Value& other) const;
 
  private:
+  friend class Document;
+  struct Composite;
+
+  const Json& plain() const;
+
   const Json* json_;
+  const Composite* composite_ = nullptr;
 };
 
 }  // namespace carom

@@ -133,8 +133,8 @@ void explain_missing_kind(Value scene) {
 }
 
 // Whatever is accepted will be stored and read again, by then with its defaults.
-void check_size(const Json& scene) {
-  if (dump_json(scene).size() < kMaxDocumentBytes) return;
+std::size_t checked_size(Value scene) {
+  if (const std::size_t bytes = scene.dump().size(); bytes < kMaxDocumentBytes) return bytes;
   throw Error(ErrorCode::too_large,
               fmt::format("with its defaults filled in, the scene is larger than the limit of {} MiB",
                           kMaxDocumentBytes >> 20));
@@ -158,9 +158,7 @@ Document make_valid(Json scene, const std::vector<Setting>& settings) {
   Faults faults;
   for (const Setting& setting : settings) faults.collect("", [&] { apply_setting(scene, kind.table, setting); });
   faults.throw_if_any();
-  Document valid = with_checked_timeline(validate(kind.table, scene), kind);
-  check_size(valid.json());
-  return valid;
+  return with_checked_timeline(validate(kind.table, scene), kind);
 }
 
 // A copy whose performances have no steps, if it has any that do.
@@ -194,6 +192,25 @@ void merge(Json& target, const Json& patch) {
   }
 }
 
+// The top-level sections that a patch names, patched and valid. There are none if it needs the whole scene's checks.
+std::optional<Document::Members> patched_sections(Value scene, const Parameter& table, const Json& patch) {
+  if (!patch.is_object() || patch.contains("kind") || patch.contains("version")) return std::nullopt;
+  Parameter named = param::object("", "", {});
+  Json merged = Json::object();
+  merged.get_ref<Json::object_t&>().reserve(patch.size());
+  for (const auto& [key, value] : patch.get_ref<const Json::object_t&>()) {
+    const Parameter* member = table.member(key);
+    if (member == nullptr || !member->conditions.empty()) return std::nullopt;
+    named.members.push_back(*member);
+    if (value.is_object()) merged[key] = scene[key].json();
+  }
+  merge(merged, patch);
+  const Document valid = validate(named, merged);
+  Document::Members sections;
+  for (const Parameter& member : named.members) sections.emplace_back(member.key, valid.member(member.key));
+  return sections;
+}
+
 bool changes_run(const Parameter& parameter, Value before, Value after) {
   if (parameter.is_live) return false;
   if (parameter.type == Type::object) {
@@ -211,32 +228,62 @@ bool changes_run(const Parameter& parameter, Value before, Value after) {
 
 }  // namespace
 
-Scene Scene::read(std::string_view bytes, const std::vector<Setting>& settings) {
-  return Scene(make_valid(parse_json(bytes), settings));
+Scene Scene::validated(Json json, const std::vector<Setting>& settings) {
+  Scene scene(make_valid(std::move(json), settings));
+  scene.most_bytes_ = checked_size(scene.root());
+  return scene;
 }
 
-Scene Scene::from_json(const Json& json, const std::vector<Setting>& settings) {
-  return Scene(make_valid(json, settings));
+Scene Scene::read(std::string_view bytes, const std::vector<Setting>& settings) {
+  return validated(parse_json(bytes), settings);
 }
+
+Scene Scene::from_json(const Json& json, const std::vector<Setting>& settings) { return validated(json, settings); }
 
 Scene Scene::patched(const Json& merge_patch) const {
-  // A performance has thousands of commands, and no live edit can make one wrong. Only its edits are checked again.
-  if (std::optional<Json> light = merge_patch.contains("timeline") ? std::nullopt : without_steps(json())) {
-    merge(*light, merge_patch);
-    if (const Scene next(make_valid(std::move(*light), {})); next.kind() == kind() && !needs_restart(next)) {
-      Json whole = next.json();
-      whole["timeline"] = json()["timeline"];
-      check_edits(whole, find_kind(next["kind"]));
-      check_size(whole);
-      return Scene(Document(std::move(whole)));
-    }
+  std::optional<Document::Members> sections;
+  try {
+    sections = patched_sections(root(), definition().table, merge_patch);
+  } catch (const Error&) {
+    sections.reset();  // The whole table gives better advice, such as where a misplaced key belongs.
   }
+  if (sections) return with(*sections);
   Json merged = json();
   merge(merged, merge_patch);
-  return Scene(make_valid(std::move(merged), {}));
+  return validated(std::move(merged), {});
+}
+
+Scene Scene::with(const Document::Members& sections) const {
+  const Kind& kind = definition();
+  const std::vector<std::string> order = kind.table.keys();
+  Scene next(document_.with(sections, order));
+  if (kind.table.rule) {
+    Faults faults;
+    faults.add("", kind.table.rule(next.root()));
+    faults.throw_if_any();
+  }
+  const bool has_same_timeline = &next["timeline"].json() == &document_["timeline"].json();
+  if (next["timeline"].size() > 0) {
+    Json whole = next.document_.with({}, order).json();
+    // A performance has thousands of commands, and no live edit can make one wrong. Only its edits are checked again.
+    if (std::optional<Json> light = has_same_timeline && !needs_restart(next) ? without_steps(whole) : std::nullopt) {
+      with_checked_timeline(Document(std::move(*light)), kind);
+      check_edits(whole, kind);
+    } else if (const Document checked = with_checked_timeline(Document(std::move(whole)), kind);
+               checked["timeline"] != next["timeline"]) {
+      next.document_ = next.document_.with({{"timeline", Document(Json(checked["timeline"].json()))}}, order);
+    }
+  }
+  // Adding what came, without taking off what went, overestimates. So the whole is measured only near the limit.
+  next.most_bytes_ = most_bytes_;
+  for (const auto& [key, value] : sections) next.most_bytes_ += key.size() + next[key].dump().size() + 4;
+  if (next.most_bytes_ >= kMaxDocumentBytes) next.most_bytes_ = checked_size(next.root());
+  return next;
 }
 
 std::string_view Scene::kind() const { return document_["kind"].text(); }
+
+const Kind& Scene::definition() const { return *std::ranges::find(kinds(), kind(), &Kind::name); }
 
 Value Scene::operator[](std::string_view key) const { return document_[key]; }
 
@@ -246,10 +293,10 @@ std::string Scene::text() const {
 }
 
 bool Scene::needs_restart(const Scene& next) const {
-  return changes_run(find_kind(document_["kind"]).table, document_.root(), next.document_.root());
+  return changes_run(definition().table, document_.root(), next.document_.root());
 }
 
-void Scene::check(const Command& command) const { find_kind(document_["kind"]).check(document_.root(), command); }
+void Scene::check(const Command& command) const { definition().check(document_.root(), command); }
 
 bool Scene::operator==(const Scene& other) const { return document_.root() == other.document_.root(); }
 

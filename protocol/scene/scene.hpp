@@ -11,11 +11,14 @@
 #include <string_view>
 #include <vector>
 
+#include "protocol/base/limits.hpp"
 #include "protocol/json/json.hpp"
 #include "protocol/json/value.hpp"
 #include "protocol/scene/command.hpp"
 
 namespace carom {
+
+struct Kind;
 
 // One `--set path=value`. The value is JSON, or else text.
 struct Setting {
@@ -29,13 +32,18 @@ class Scene {
   static Scene read(std::string_view bytes, const std::vector<Setting>& settings = {});
   static Scene from_json(const Json& json, const std::vector<Setting>& settings = {});
 
+  // An edited scene shares the top-level sections that the edit leaves alone, and does not validate them again.
   Scene patched(const Json& merge_patch) const;
 
+  // Replaces top-level sections by values that are already canonical. Only the checks that span sections run.
+  Scene with(const Document::Members& sections) const;
+
   std::string_view kind() const;
+  const Kind& definition() const;
   Value operator[](std::string_view key) const;
   Value root() const { return document_.root(); }
-  const Json& json() const { return document_.json(); }
-  std::string text() const;  // Indented, for people.
+  const Json& json() const { return document_.json(); }  // An edited scene is copied whole by the first call.
+  std::string text() const;  // The text is indented, for people.
 
   // Whether going to `next` changes a key that is in use and marked `restart`.
   bool needs_restart(const Scene& next) const;
@@ -48,8 +56,10 @@ class Scene {
  private:
   friend class Timeline;
   explicit Scene(Document document) : document_(std::move(document)) {}
+  static Scene validated(Json json, const std::vector<Setting>& settings);
 
   Document document_;
+  std::size_t most_bytes_ = kMaxDocumentBytes;  // A bound on the length of its JSON, which spares measuring each edit.
 };
 
 // JSON Schema 2020-12 of a scene, with each kind at `$defs.<kind>`.
