@@ -57,10 +57,8 @@ constexpr NamedColor kNamedColors[] = {
 };
 // clang-format on
 
-Color from_rgba(std::uint32_t rgba) {
-  const auto part = [rgba](int shift) { return static_cast<float>((rgba >> shift) & 0xff) / 255; };
-  return {part(24), part(16), part(8), part(0)};
-}
+// CSS writes red first, so there it is the highest byte.
+Color from_rgba(std::uint32_t rgba) { return from_rgba8(__builtin_bswap32(rgba)); }
 
 std::optional<Color> from_hex(std::string_view digits) {
   std::string full;
@@ -95,10 +93,21 @@ std::vector<std::string> color_names() {
   return names;
 }
 
+std::uint32_t to_rgba8(Color color) {
+  const auto byte = [](float part) {
+    return static_cast<std::uint32_t>(std::lround(std::clamp(part, 0.0F, 1.0F) * 255));
+  };
+  return byte(color.red) | byte(color.green) << 8 | byte(color.blue) << 16 | byte(color.alpha) << 24;
+}
+
+Color from_rgba8(std::uint32_t bytes) {
+  const auto part = [bytes](int shift) { return static_cast<float>(bytes >> shift & 0xff) / 255; };
+  return {part(0), part(8), part(16), part(24)};
+}
+
 std::string to_css(Color color) {
-  const auto byte = [](float part) { return std::lround(std::clamp(part, 0.0F, 1.0F) * 255); };
-  const std::string rgb = fmt::format("#{:02x}{:02x}{:02x}", byte(color.red), byte(color.green), byte(color.blue));
-  return byte(color.alpha) == 255 ? rgb : fmt::format("{}{:02x}", rgb, byte(color.alpha));
+  const std::uint32_t rgba = __builtin_bswap32(to_rgba8(color));
+  return (rgba & 0xff) == 0xff ? fmt::format("#{:06x}", rgba >> 8) : fmt::format("#{:08x}", rgba);
 }
 
 }  // namespace carom

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -17,7 +18,11 @@ struct Color {
 std::optional<Color> parse_color(std::string_view text);
 std::vector<std::string> color_names();
 
-// #rrggbb, or #rrggbbaa if it is not opaque.
+// RGBA8 has a byte for each part, with red in the lowest.
+std::uint32_t to_rgba8(Color color);
+Color from_rgba8(std::uint32_t bytes);
+
+// Gives #rrggbb, or #rrggbbaa if the colour is not opaque.
 std::string to_css(Color color);
 
 }  // namespace carom

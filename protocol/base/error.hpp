@@ -11,16 +11,16 @@
 namespace carom {
 
 enum class ErrorCode {
-  malformed,            // It cannot be parsed.
-  invalid,              // It parses, but a value is wrong. The faults say which.
-  too_large,            // It is past a limit on size.
+  malformed,            // The input cannot be parsed.
+  invalid,              // The input parses, but a value is wrong. The faults say which.
+  too_large,            // The input is past a limit on size.
   unauthorized,         // The token is missing or wrong.
   forbidden,            // The caller may not do this.
   not_found,            // Nothing has that name.
   method_not_allowed,   // The thing exists, but not for this verb.
   conflict,             // The thing's present state does not allow it.
   precondition_failed,  // The thing changed since the caller read it.
-  too_many,             // It is past a limit on count or rate. Trying later may work.
+  too_many,             // The request is past a limit on count or rate. Trying later may work.
   unavailable,          // Something that it needs is missing or busy.
   canceled,             // The caller stopped it.
   failed,               // The input was good, and the work went wrong.
@@ -30,7 +30,7 @@ enum class ErrorCode {
 struct Fault {
   std::string pointer;  // A JSON pointer, such as /simulation/particles.
   std::string detail;
-  std::optional<int> column;  // From 1, within a formula.
+  std::optional<int> column;  // A formula's columns count from 1.
 };
 
 class Error : public std::runtime_error {
@@ -45,7 +45,7 @@ class Error : public std::runtime_error {
   ErrorCode code() const { return code_; }
   const std::vector<Fault>& faults() const { return faults_; }
 
-  // The same error, seen from a document that holds the faulty one at `pointer`.
+  // Gives this error as seen from a document that holds the faulty one at `pointer`.
   Error under(const std::string& pointer) const {
     if (faults_.empty()) return *this;
     std::vector<Fault> moved = faults_;

@@ -10,7 +10,7 @@
 namespace carom {
 namespace {
 
-// In the order of Command::Type.
+// The names are in the order of Command::Type.
 constexpr std::array<std::string_view, 9> kNames = {"play",    "pause", "step",   "reset", "seek",
                                                     "pointer", "add",   "remove", "launch"};
 

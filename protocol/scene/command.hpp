@@ -21,7 +21,7 @@ class Command {
   static Command removing(std::int64_t id);
   static std::string_view name(Type type);
 
-  // The same command with that place in the world for its `screen`. For an `add`, it is the body's position.
+  // Gives this command with a place in the world for its `screen`. An `add` takes it as the body's position.
   Command placed_at(const std::vector<double>& position) const;
 
   Type type() const { return type_; }

@@ -48,19 +48,26 @@ Ids assign(Value list, const std::set<std::int64_t>& given, std::int64_t fresh, 
   return ids;
 }
 
-// `choose(key)` gives the ids of each identified list.
+// Writes the ids that `choose(key)` gives into each identified list. The lists are valid already, and stay canonical.
 template <class Choose>
 Scene written_out(const Scene& scene, Choose choose) {
-  Json patch = Json::object();
-  for (const Parameter& member : find_kind(scene["kind"]).table.members) {
-    if (member.type != Parameter::Type::list || member.item().member("id") == nullptr) continue;
+  Document::Members lists;
+  for (const Parameter& member : scene.definition().table.members) {
+    const Parameter* id = member.type == Parameter::Type::list ? member.item().member("id") : nullptr;
+    if (id == nullptr) continue;
     const Value list = scene[member.key];
     const Ids ids = choose(member.key);
-    if (given_ids(list).size() == ids.size()) continue;
-    Json& items = patch[member.key] = list.json();
-    for (std::size_t i = 0; i < ids.size(); ++i) items[i]["id"] = ids[i];
+    Json items;
+    for (std::size_t i = 0; i < ids.size(); ++i) {
+      if (list[i]["id"].is_set()) continue;
+      if (items.is_null()) items = list.json();
+      Json item{{"id", validate(*id, ids[i], fmt::format("/{}/{}/id", member.key, i)).json()}};
+      item.update(items[i]);
+      items[i] = std::move(item);
+    }
+    if (!items.is_null()) lists.emplace_back(member.key, Document(std::move(items)));
   }
-  return patch.empty() ? scene : scene.patched(patch);
+  return lists.empty() ? scene : scene.with(lists);
 }
 
 }  // namespace
@@ -98,8 +105,8 @@ Scene IdLedger::filled(const Scene& present, const Scene& next) {
     std::int64_t& fresh = first_unused_[key];
     if (!running.empty()) fresh = std::max(fresh, *running.rbegin() + 1);
     fresh = std::max(fresh, first_uncommanded_);
-    if (const auto first_free_id = find_kind(present["kind"]).first_free_id)
-      fresh = std::max(fresh, first_free_id(Value{&present.json()}));
+    if (const auto first_free_id = present.definition().first_free_id)
+      fresh = std::max(fresh, first_free_id(present.root()));
     return assign(next[key], given, fresh,
                   [&](std::int64_t place) { return given.empty() && running.contains(place); });
   };

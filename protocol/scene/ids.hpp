@@ -1,7 +1,7 @@
 // Lists whose items are known by an `id`, so that an edit to one leaves the others running.
 //
 //   identified(param::list("bodies", "…", body))    // In a kind's table, at its top level.
-//   std::vector<std::int64_t> ids = ids_of(scene["bodies"]);
+//   std::vector<std::int64_t> ids = ids_of(scene.bodies().value());
 //   Scene next = ledger.filled(present, edited);    // In a session.
 #pragma once
 
@@ -36,7 +36,7 @@ class IdLedger {
 
  private:
   std::int64_t first_uncommanded_ = 0;
-  std::map<std::string, std::int64_t> first_unused_;  // By the list's key.
+  std::map<std::string, std::int64_t> first_unused_;  // Each list has its own, under its key.
 };
 
 }  // namespace carom

@@ -31,7 +31,7 @@ struct Kind {
   std::vector<double> (*derived_value)(Value scene, std::string_view path) = nullptr;
   // Throws an `invalid` Error if one of `commands` does not suit this scene.
   void (*check_command)(Value scene, const Command& command) = nullptr;
-  // For a kind whose run also has ids that no list shows: one above them all.
+  // Gives an id above all of a run's, for a kind whose runs have ids that no list shows.
   std::int64_t (*first_free_id)(Value scene) = nullptr;
   // Whether `reset` leaves a live session paused at the start.
   bool pauses_on_reset = false;
@@ -52,7 +52,7 @@ Kind with_common_keys(Kind kind);
 // The kind that a scene's `kind` names. Throws an `invalid` Error that lists them.
 const Kind& find_kind(Value name);
 
-// Null unless the document is a file of another program that some kind opens.
+// Gives null unless the document is a file of another program that some kind opens.
 const Importer* importer_of(Value document);
 
 }  // namespace carom

@@ -38,7 +38,7 @@ Json setting_value(const std::string& text, const Parameter* parameter) {
 // A place in a scene that is not yet valid, and what the table says belongs there.
 struct Cursor {
   Json* json;
-  const Parameter* parameter;  // Null inside a vector or free-form JSON.
+  const Parameter* parameter;  // The parameter is null inside a vector or free-form JSON.
   std::string pointer;
 
   [[noreturn]] void refuse(std::string detail) const { throw Error(Fault{pointer, std::move(detail)}); }
@@ -144,9 +144,9 @@ Document make_valid(Json scene, const std::vector<Setting>& settings) {
   if (const Importer* importer = importer_of(Value{&scene})) scene = importer->convert(scene);
   if (!scene.is_object()) throw Error(Fault{"", R"(a scene must be a JSON object, such as {"kind": "billiards"})"});
 
-  scene.erase("$schema");  // It is there for editors.
+  scene.erase("$schema");  // That key is only for text editors.
 
-  // These two pick the table that the other settings follow.
+  // `version` and `kind` pick the table that the other settings follow.
   static const Parameter kHeading = param::object("", "", {param::json("version", ""), param::json("kind", "")});
   for (const Setting& setting : settings) {
     if (kHeading.member(setting.path) != nullptr) apply_setting(scene, kHeading, setting);

@@ -43,7 +43,7 @@ class Scene {
   Value operator[](std::string_view key) const;
   Value root() const { return document_.root(); }
   const Json& json() const { return document_.json(); }  // An edited scene is copied whole by the first call.
-  std::string text() const;  // The text is indented, for people.
+  std::string text() const;                              // The text is indented, for people.
 
   // Whether going to `next` changes a key that is in use and marked `restart`.
   bool needs_restart(const Scene& next) const;

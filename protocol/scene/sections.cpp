@@ -2,6 +2,9 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+#include <cmath>
+#include <numbers>
 #include <utility>
 
 namespace carom {
@@ -101,6 +104,10 @@ Parameter camera_3d_section(double reach) {
               .titled("Field of View"),
       },
       {});
+}
+
+double framing_distance(double radius, double fov, double aspect) {
+  return radius / std::sin(std::atan(std::tan(fov * (std::numbers::pi / 180) / 2) * std::min(1.0, aspect)));
 }
 
 Parameter look_section(std::vector<Parameter> extra) {

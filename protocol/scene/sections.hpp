@@ -1,7 +1,6 @@
 // Sections that several kinds share.
 #pragma once
 
-#include <string>
 #include <vector>
 
 #include "protocol/schema/parameter.hpp"
@@ -11,6 +10,10 @@ namespace carom {
 // `reach` bounds the coordinates of its centre.
 Parameter camera_2d_section(double reach);
 Parameter camera_3d_section(double reach);
+
+// The distance at which a sphere fills a frame in its tighter direction. Unlike a box, a sphere keeps its size as the
+// camera turns. `fov` is in degrees, and `aspect` is the frame's width over its height.
+double framing_distance(double radius, double fov, double aspect);
 
 // `extra` is what the kind adds.
 Parameter look_section(std::vector<Parameter> extra = {});

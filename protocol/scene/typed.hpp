@@ -31,6 +31,14 @@ class View {
   Value value_;
 };
 
+// One number reads as both ends.
+struct Range {
+  double low = 0, high = 0;
+
+  double at(double share) const { return low + (high - low) * share; }
+  bool operator==(const Range&) const = default;
+};
+
 template <class T>
 T read(Value value) {
   if constexpr (std::is_same_v<T, double>) {
@@ -43,6 +51,8 @@ T read(Value value) {
     return value.text();
   } else if constexpr (std::is_same_v<T, Color>) {
     return value.color();
+  } else if constexpr (std::is_same_v<T, Range>) {
+    return value.is_list() ? T{value[std::size_t{0}].number(), value[1].number()} : T{value.number(), value.number()};
   } else if constexpr (std::is_enum_v<T>) {
     const auto names = names_of(T{});
     return static_cast<T>(std::ranges::find(names, value.text()) - names.begin());
@@ -68,12 +78,16 @@ struct List : View {
   using View::View;
 
   struct Iterator {
-    T operator*() const { return List(list)[index]; }
-    void operator++() { ++index; }
-    bool operator!=(const Iterator& other) const { return index != other.index; }
+    using value_type = T;
+    using difference_type = std::ptrdiff_t;
 
-    Value list;
-    std::size_t index;
+    T operator*() const { return List(list)[index]; }
+    Iterator& operator++() { return ++index, *this; }
+    Iterator operator++(int) { return {list, index++}; }
+    bool operator==(const Iterator& other) const { return index == other.index; }
+
+    Value list{nullptr};
+    std::size_t index = 0;
   };
 
   std::size_t size() const { return value().is_text() ? 1 : value().size(); }
@@ -93,15 +107,6 @@ struct Map : View {
   std::size_t size() const { return value().size(); }
   std::string_view key(std::size_t index) const { return value().key(index); }
   T operator[](std::size_t index) const { return read<T>(value()[key(index)]); }
-};
-
-// One number reads as both ends.
-struct Range {
-  explicit Range(Value value)
-      : low((value.is_list() ? value[std::size_t{0}] : value).number()),
-        high((value.is_list() ? value[1] : value).number()) {}
-
-  double low, high;
 };
 
 }  // namespace carom::spec

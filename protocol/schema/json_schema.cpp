@@ -32,7 +32,7 @@ Json list_schema(const Parameter& parameter, Json item) {
   return schema;
 }
 
-// That `member` is required while its conditions hold.
+// Gives the schema's rule that `member` is required while its conditions hold.
 Json conditional_requirement(const Parameter& member) {
   Json rule;
   for (const Parameter::Condition& condition : member.conditions) {

@@ -51,7 +51,7 @@ std::string bounds(const Parameter& parameter) {
   return " from " + low + (has_high ? " to " + high : " up");
 }
 
-// As in " of 3 to 64 items".
+// Gives words such as " of 3 to 64 items".
 std::string extent(const Parameter& parameter, std::string_view noun) {
   const std::string least = readable(static_cast<double>(parameter.min_size));
   const std::string most = readable(static_cast<double>(parameter.max_size));

@@ -64,7 +64,7 @@ struct Parameter {
 
   // Bounds a number, or each part of a vector or range.
   Parameter&& within(double low, double high = kUnbounded) &&;
-  // The same, with `low` itself left out.
+  // Bounds as within() does, but leaves out `low` itself.
   Parameter&& above(double low, double high = kUnbounded) &&;
   // Bounds the length of a list, map or vector, or the characters of a text.
   Parameter&& sized(std::size_t least, std::size_t most = kAnySize) &&;
@@ -75,24 +75,25 @@ struct Parameter {
   Parameter&& by_default(bool flag) &&;
   Parameter&& by_default(const char* text) &&;
   Parameter&& by_default_json(std::string_view json) &&;
-  // It must be given, if it is in use.
+  // The key must be given, if it is in use.
   Parameter&& required() &&;
   // An object is otherwise made from its members' defaults when it is left out.
   Parameter&& optional() &&;
-  // Null has a meaning for it, so its schema names null. It still reads as not set.
+  // Null has a meaning for the key, so its schema names null. The key still reads as not set.
   Parameter&& nullable() &&;
 
-  // It is in use only while each such condition holds. Otherwise it is kept and ignored, and its rule is not applied.
+  // The key is in use only while each such condition holds. Otherwise it is kept and ignored, and its rule is not
+  // applied.
   Parameter&& when(std::string sibling, std::vector<std::string> values) &&;
-  // For an object whose `type` picks its other keys: those not in use get no defaults.
+  // The object's `type` picks its other keys, and those not in use get no defaults.
   Parameter&& tagged() &&;
-  // For an object: unknown keys are dropped, not refused.
+  // The object drops unknown keys instead of refusing them.
   Parameter&& open() &&;
   Parameter&& checked(Rule whole) &&;
 
   // A change to it, or to anything in it, applies without restarting the run.
   Parameter&& live() &&;
-  // In place of the title made from the key.
+  // Replaces the title that is made from the key.
   Parameter&& titled(std::string text) &&;
   Parameter&& unit(std::string text) &&;
   Parameter&& slider(double low, double high) &&;
@@ -156,7 +157,7 @@ Document read_document(const Parameter& table, std::string_view bytes);
 // schema also says which keys apply live.
 Json json_schema(const Parameter& table, bool is_scene = false);
 
-// As the schema's `x-type` names it.
+// Gives the name that the schema's `x-type` uses.
 std::string_view type_name(Parameter::Type type);
 
 // A vector's or range's parts, as a number with the same bounds; or a mix's, as a choice.

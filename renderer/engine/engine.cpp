@@ -14,7 +14,7 @@ namespace carom {
 namespace {
 
 struct Choice {
-  std::vector<gl::Device> devices;  // None for the `cpu` engine.
+  std::vector<gl::Device> devices;  // The `cpu` engine has no devices.
   std::string reason;
 };
 

@@ -49,7 +49,7 @@ class Engine {
   std::string driver() const;              // The versions that the first device in use gives. Empty on `cpu`.
   const std::string& reason() const;       // Why this engine, as a clause.
   std::optional<int> cuda_device() const;  // CUDA's number for the first device in use, if it has one.
-  gl::DevicePool& device_pool() const;     // It is empty on `cpu`.
+  gl::DevicePool& device_pool() const;     // The pool is empty on `cpu`.
   int threads() const;
   std::size_t memory_budget() const;
 

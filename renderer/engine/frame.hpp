@@ -35,7 +35,7 @@ class Delivery {
 struct Frame {
   enum class Layout {
     rgba,  // sRGB, as red, green, blue and alpha.
-    // As video codecs take it, in rows of a byte for each pixel: all the luma, and then half as many rows that each
+    // Video codecs take rows of a byte for each pixel: all the luma, and then half as many rows that each
     // have the blueness and then the redness. Both sides are even. `pixels` keeps its size.
     yuv420,
   };
@@ -50,7 +50,7 @@ struct Frame {
   explicit Frame(FrameFormat frame_format)
       : format(frame_format), pixels(format.row_bytes() * static_cast<std::size_t>(format.size.height)) {}
 
-  // Until the pixels are here, on any thread. Throws `failed` if the device lost them.
+  // Waits until the pixels are here, on any thread. Throws `failed` if the device lost them.
   void wait() const {
     if (delivery) delivery->collect(const_cast<std::uint8_t*>(pixels.data()));
   }

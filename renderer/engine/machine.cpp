@@ -22,7 +22,7 @@ std::vector<double> numbers_in(const fs::path& file) {
   return numbers;
 }
 
-// This process's cgroups for the controller, and all above them: a limit on any of them binds. The lines are
+// Gives this process's cgroups for the controller, and all above them: a limit on any of them binds. The lines are
 // "0::/PATH" in version 2, and such as "4:cpu,cpuacct:/PATH" in version 1, which mounts each controller apart.
 std::vector<fs::path> own_cgroups(const fs::path& root, const std::string& controller) {
   std::vector<fs::path> groups;

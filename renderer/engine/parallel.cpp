@@ -4,9 +4,26 @@
 #include <oneapi/tbb/parallel_for.h>
 #include <oneapi/tbb/task_arena.h>
 
+#include <algorithm>
+#include <atomic>
+#include <vector>
+
 #include "protocol/base/error.hpp"
 
 namespace carom {
+namespace {
+
+template <class Body, class Partitioner>
+void run_loop(std::size_t count, const Body& body, [[maybe_unused]] const Partitioner& partitioner) {
+#ifdef __SANITIZE_THREAD__
+  // ThreadSanitizer cannot see how Debian's oneTBB hands work over, and would take every loop for a race.
+  for (std::size_t piece = 0; piece < count; ++piece) body(piece);
+#else
+  tbb::parallel_for(std::size_t{0}, count, body, partitioner);
+#endif
+}
+
+}  // namespace
 
 struct ThreadLimit::Control : tbb::global_control {
   using global_control::global_control;
@@ -25,14 +42,29 @@ TaskArena::~TaskArena() = default;
 
 void TaskArena::run(const std::function<void()>& work) { arena_->execute(work); }
 
+// Pieces are large and uneven, so each is a task of its own.
 void parallel_for(std::size_t count, const std::function<void(std::size_t)>& body) {
-#ifdef __SANITIZE_THREAD__
-  // ThreadSanitizer cannot see how Debian's oneTBB hands work over, and would take every loop for a race.
-  for (std::size_t piece = 0; piece < count; ++piece) body(piece);
-#else
-  // Pieces are large and uneven, so each is a task of its own.
-  tbb::parallel_for(std::size_t{0}, count, body, tbb::simple_partitioner{});
-#endif
+  run_loop(count, body, tbb::simple_partitioner{});
+}
+
+// Each thread starts on the same share every time, and then goes backwards through the others'. So pieces stay where
+// they are unless one core is much slower, as when it is shared with another machine.
+void parallel_for_pinned(std::size_t count, const std::function<void(std::size_t)>& body) {
+  struct alignas(64) Claim {
+    std::atomic_flag taken;
+  };
+  std::vector<Claim> claims(count);
+  const auto take = [&](std::size_t piece) {
+    std::atomic_flag& taken = claims[piece].taken;
+    if (!taken.test(std::memory_order_relaxed) && !taken.test_and_set(std::memory_order_relaxed)) body(piece);
+  };
+  const std::size_t shares = std::min<std::size_t>(count, tbb::this_task_arena::max_concurrency());
+  const auto take_share = [&](std::size_t share) {
+    const std::size_t first = count * share / shares, last = count * (share + 1) / shares;
+    for (std::size_t piece = first; piece < last; ++piece) take(piece);
+    for (std::size_t piece = first + count; piece-- > last;) take(piece % count);
+  };
+  run_loop(shares, take_share, tbb::static_partitioner{});
 }
 
 void stop_if_asked(const std::stop_token& stop) {

@@ -35,6 +35,10 @@ class TaskArena {
 
 void parallel_for(std::size_t count, const std::function<void(std::size_t)>& body);
 
+// A loop for work that takes microseconds, many times a step. A piece usually goes to the same thread each time, whose
+// cache still holds it.
+void parallel_for_pinned(std::size_t count, const std::function<void(std::size_t)>& body);
+
 // Throws `canceled` if a stop was asked for.
 void stop_if_asked(const std::stop_token& stop);
 

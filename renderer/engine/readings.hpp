@@ -35,7 +35,7 @@ struct Totals {
   std::int64_t count = 0;
   double kinetic = 0, potential = 0;
   std::array<double, 3> momentum{};
-  std::int64_t collisions = 0;  // So far, walls included.
+  std::int64_t collisions = 0;  // Collisions count from the start, walls included.
   std::optional<SpeedHistogram> speeds;
 };
 
@@ -58,12 +58,12 @@ struct Probe {
 
 // One of the scene's events fired, or a particle had to be stopped.
 struct Event {
-  double time = 0;  // Simulated.
+  double time = 0;  // The time is simulated.
   std::int64_t id = 0;
   std::string name;
   std::array<double, 3> position{}, velocity{};
   bool pauses = false;
-  std::string fault;  // For a stopped particle, a sentence that says why.
+  std::string fault;  // A stopped particle has a sentence that says why.
 };
 
 using EventListener = std::function<void(const Event&)>;
@@ -71,16 +71,16 @@ using EventListener = std::function<void(const Event&)>;
 // The part of a 2D world that a frame shows.
 struct PlaneView {
   std::array<double, 2> center{};
-  double width = 0, height = 0;  // In world units.
+  double width = 0, height = 0;  // Lengths are in world units.
 };
 
 // A camera in a 3D world, with z up. Angles are in degrees.
 struct SpaceView {
   std::array<double, 3> target{};
   double distance = 0;
-  double yaw = 0;    // Of the eye around the target, counter-clockwise from +x.
-  double pitch = 0;  // Of the eye above the target.
-  double fov = 0;    // From the frame's top to its bottom.
+  double yaw = 0;    // The eye's angle around the target, counter-clockwise from +x.
+  double pitch = 0;  // The eye's angle above the target.
+  double fov = 0;    // The angle from the frame's top to its bottom.
 };
 
 using View = std::variant<PlaneView, SpaceView>;

@@ -3,7 +3,6 @@
 
 #include <cstddef>
 #include <cstdint>
-#include <initializer_list>
 #include <memory>
 #include <optional>
 #include <stop_token>
@@ -24,8 +23,8 @@ class RenderContext;
 
 struct Moment {
   std::int64_t tick = 0;   // Whole ticks played.
-  double ahead = 0;        // Simulated time since then, less than a tick's length.
-  double time = 0;         // Simulated, in all.
+  double ahead = 0;        // Simulated time since the last whole tick, less than a tick's length.
+  double time = 0;         // Simulated time since the start.
   double tick_length = 0;  // Simulated time a tick.
 };
 
@@ -45,7 +44,7 @@ class Simulation {
 
   virtual View view(const Scene& scene, Size size) = 0;
 
-  // Puts the present moment on one of the stage's films, and returns that film.
+  // Puts the present moment on one of the context's films, and returns that film.
   virtual Film& expose(const Scene& scene, Size size, const std::stop_token& stop) = 0;
 
   virtual Totals totals(const Scene& scene) = 0;
@@ -76,12 +75,16 @@ class SimulationFactory {
   // The bytes that a run holds besides its film. Throws `invalid`, saying what would fit, if that is over `budget`.
   virtual std::size_t memory(const Scene& scene, std::size_t budget) const = 0;
 
-  // These throw `invalid`. The first runs when a run starts; the second, which is cheap, at each live change too.
+  // Both checks throw `invalid`. check_start() runs when a run starts; check_live(), which is cheap, at each edit too.
   virtual void check_start(const Scene& scene) const = 0;
   virtual void check_live(const Scene& scene) const = 0;
 
-  // Simulated time a tick. Unless a kind says otherwise, `world.time_scale` sets it.
-  virtual double tick_length(const Scene& scene) const;
+  // Whether check_start() is sure to judge alike two scenes that differ in live keys alone. Otherwise a live edit is
+  // checked as a start too, so that it cannot leave a scene that will not reset.
+  virtual bool same_start(const Scene& /*first*/, const Scene& /*second*/) const { return false; }
+
+  // The simulated time that one tick takes.
+  virtual double tick_length(const Scene& scene) const = 0;
 
   // What a tick costs, roughly, in units of 20 nanoseconds of one core.
   virtual double work_per_tick(const Scene& scene) const = 0;
@@ -98,11 +101,8 @@ class SimulationFactory {
                                             const std::stop_token& stop) const = 0;
 };
 
-// For SimulationFactory::memory(): the bytes of `count` things, or the refusal of the key at `pointer`.
+// Gives the bytes of `count` things, or refuses the key at `pointer` if they are over the budget.
 std::size_t bytes_within(std::size_t budget, std::size_t count, std::size_t bytes_each, std::string_view things,
                          const std::string& pointer);
-
-// For SimulationFactory::same_motion(): whether the scenes agree in all of these top-level keys.
-bool same_in(const Scene& first, const Scene& second, std::initializer_list<std::string_view> keys);
 
 }  // namespace carom

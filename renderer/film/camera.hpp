@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "protocol/spec/shared.hpp"
 #include "renderer/engine/frame.hpp"
 #include "renderer/engine/readings.hpp"
 #include "renderer/math/plane.hpp"
@@ -11,17 +12,16 @@ namespace carom {
 // Scenes give sizes for a frame whose shorter side is 1080. This is how many real pixels one of those is.
 inline double pixel_scale(Size size) { return std::min(size.width, size.height) / 1080.0; }
 
-// From a 2D world to pixels: y goes down, and the first pixel's centre is at (0.5, 0.5).
+// Maps a 2D world to pixels: y goes down, and the first pixel's centre is at (0.5, 0.5).
 struct PlaneCamera {
   Size size;
   Point center;
   double pixels_per_unit = 1;
 
   // At zoom 1, `subject` fills that share of the frame in its tighter direction.
-  static PlaneCamera framing(const Bounds& subject, Value camera, Size size, double share = 0.9) {
+  static PlaneCamera framing(const Bounds& subject, spec::Camera2d camera, Size size, double share = 0.9) {
     const double fit = share * std::min(size.width / subject.extent().x, size.height / subject.extent().y);
-    return {size, camera["center"].is_set() ? point_of(camera["center"]) : subject.center(),
-            fit * camera["zoom"].number()};
+    return {size, camera.center() ? point_of(*camera.center()) : subject.center(), fit * camera.zoom()};
   }
 
   Point pixel_of(Point world) const {

@@ -7,11 +7,6 @@
 
 namespace carom {
 
-Look Look::of(const Scene& scene) {
-  const Value look = scene["look"];
-  return {look["background"].color(), static_cast<float>(look["bloom"].number()), look["trails"].number()};
-}
-
 std::int64_t Look::afterglow_ticks() const {
   constexpr int kForRounding = 2;
   return trails > 0 ? static_cast<std::int64_t>(std::ceil(trails * kTicksPerSecond)) + kForRounding : 0;
@@ -26,15 +21,16 @@ float Look::afterglow_fade(double ticks) const {
 BloomPlan::BloomPlan(Size size)
     : cell(std::max(1, static_cast<int>(std::lround(8 * pixel_scale(size))))),
       cells{(size.width + cell - 1) / cell, (size.height + cell - 1) / cell} {
-  constexpr std::array kDeviations{8.0, 24.0, 64.0};  // In a scene's pixels.
+  constexpr std::array kDeviations{8.0, 24.0, 64.0};  // The unit is a scene's pixel.
   for (std::size_t i = 0; i < kernels.size(); ++i) {
     const double deviation = kDeviations[i] * pixel_scale(size) / cell;
     const int reach = static_cast<int>(std::ceil(3 * deviation));
     // Lowered to end at zero: a cut-off Gaussian leaves a visible square around a bright point.
-    const auto bell = [&](int at) { return std::exp(-0.5 * at * at / (deviation * deviation)); };
+    const auto gaussian = [&](int at) { return std::exp(-0.5 * at * at / (deviation * deviation)); };
     double sum = 0;
-    for (int at = -reach; at <= reach; ++at) sum += bell(at) - bell(reach + 1);
-    for (int at = 0; at <= reach; ++at) kernels[i].push_back(static_cast<float>((bell(at) - bell(reach + 1)) / sum));
+    for (int at = -reach; at <= reach; ++at) sum += gaussian(at) - gaussian(reach + 1);
+    for (int at = 0; at <= reach; ++at)
+      kernels[i].push_back(static_cast<float>((gaussian(at) - gaussian(reach + 1)) / sum));
   }
 }
 
@@ -56,14 +52,14 @@ float SplatParams::gain() const {
                             (kernel.disc_sum() * kFullShade * SplatKernel::kWholeShare * SplatKernel::kWholeShare));
 }
 
-void Film::underline(const Path& path, double width, Color color, Size size) {
+void Film::set_stroke(const Path& path, double width, Color color, Size size) {
   stroke_.trace(path, width, size);
   stroke_color_ = color;
 }
 
 std::size_t film_bytes(Size size, bool afterglow, bool on_device) {
   constexpr std::size_t kLight = 16, kStroke = 1, kDeviceSums = 32, kDevicePicture = 8;
-  const std::size_t lights = afterglow ? 3 : 2;  // As splatted, as discs, and as afterglow.
+  const std::size_t lights = afterglow ? 3 : 2;  // Light is kept as splatted, as discs, and as afterglow.
   return size.area() * (lights * kLight + kStroke + (on_device ? kDeviceSums + kDevicePicture : 0));
 }
 

@@ -11,7 +11,7 @@
 #include <glm/vec2.hpp>
 #include <vector>
 
-#include "protocol/scene/scene.hpp"
+#include "protocol/spec/shared.hpp"
 #include "renderer/engine/frame.hpp"
 #include "renderer/film/splat_kernel.hpp"
 #include "renderer/film/stroke.hpp"
@@ -23,7 +23,7 @@ struct Look {
   float bloom = 0;
   double trails = 0;
 
-  static Look of(const Scene& scene);
+  static Look of(spec::Look look) { return {look.background(), static_cast<float>(look.bloom()), look.trails()}; }
 
   // Afterglow is the greater of the new light and the old glow, faded: max(light, (glow + floor) × fade − floor).
   // Light enters it at kAfterglowCeiling at most, and the floor takes that to exactly zero within afterglow_ticks().
@@ -43,7 +43,7 @@ struct BloomPlan {
   std::array<std::vector<float>, 3> kernels;  // Each from its centre outwards.
 
   explicit BloomPlan(Size size);
-  static float weight(const Look& look) { return look.bloom / 6; }  // Of each blur.
+  static float weight(const Look& look) { return look.bloom / 6; }  // Each blur has this weight.
 };
 
 // How far the densest light goes towards white.
@@ -57,7 +57,7 @@ inline constexpr float kShoulder = 0.4F, kSpill = 0.07F;
 // Dither is the R2 sequence, whose steps are 2³² over the plastic number and its square: even, and without a pattern.
 inline constexpr std::uint32_t kDitherAcross = 3242174889, kDitherDown = 2447445414;
 
-// Whole numbers up to kFullShade, so that their products with a grain's shares are exact on any machine.
+// A shade's parts are whole numbers up to kFullShade, so that their products with a kernel's shares are exact.
 using Shade = std::array<float, 4>;
 inline constexpr int kFullShade = 4095;
 inline constexpr int kMostShades = 4096;
@@ -71,11 +71,11 @@ struct SplatParams {
   std::vector<Shade> palette;
   double energy = 0;  // The density that one point of full shade adds up to over its pixels.
 
-  // The same map to sixteenths of a pixel, counted from the centre of the margin's first pixel.
+  // The subpixel map gives sixteenths of a pixel, counted from the centre of the margin's first pixel.
   glm::vec2 subpixel_scale() const;
   glm::vec2 subpixel_offset() const;
   Size canvas() const;
-  float gain() const;  // From sums of shades and shares to density.
+  float gain() const;  // The gain turns sums of shades and shares into density.
 };
 
 class Film {
@@ -83,7 +83,7 @@ class Film {
   virtual ~Film() = default;
 
   // A line under the light: `path` and `width` are in pixels. Each exposure sets it.
-  void underline(const Path& path, double width, Color color, Size size);
+  void set_stroke(const Path& path, double width, Color color, Size size);
 
   // Takes the last exposure as the next tick of the afterglow.
   virtual void keep_afterglow(const Look& look) = 0;
@@ -95,7 +95,7 @@ class Film {
   // Whether develop() may be given a frame of this format whose layout is YUV.
   virtual bool makes_yuv(const FrameFormat& /*format*/) const { return false; }
 
-  // For a film that develops on a device: brings the picture into the frame, or if `later`, perhaps only sends it off.
+  // A film that develops on a device brings the picture into the frame or, if `later`, may only send it off.
   virtual void read_back(Frame& /*frame*/, bool /*later*/) {}
 
  protected:

@@ -30,16 +30,16 @@ double srgb_of(double linear) {
   return linear <= 0.0031308 ? linear * 12.92 : 1.055 * std::pow(linear, 1 / 2.4) - 0.055;
 }
 
-Gradient manual(Value list) {
+Gradient manual(spec::List<spec::Stop> list) {
   struct Stop {
     double at, alpha;
     dvec3 roots;
   };
   std::vector<Stop> stops;
-  for (std::size_t i = 0; i < list.size(); ++i) {
-    const Color color = list[i]["color"].color();
+  for (const spec::Stop stop : list) {
+    const Color color = stop.color();
     const dvec3 cones = kConesFromRgb * dvec3{linear_of(color.red), linear_of(color.green), linear_of(color.blue)};
-    stops.push_back({list[i]["at"].number(), color.alpha, glm::pow(cones, dvec3{1.0 / 3})});
+    stops.push_back({stop.at(), color.alpha, glm::pow(cones, dvec3{1.0 / 3})});
   }
   std::ranges::stable_sort(stops, {}, &Stop::at);
   return [stops](double at) {
@@ -53,11 +53,9 @@ Gradient manual(Value list) {
   };
 }
 
-Gradient cosine(Value gradient) {
-  const auto triple = [&](std::string_view key) { return dvec3{point_of(gradient[key]), gradient[key][2].number()}; };
-  return [a = triple("a"), b = triple("b"), c = triple("c"), d = triple("d")](double at) {
-    return color_of(a + b * glm::cos(kTurn * (c * at + d)));
-  };
+Gradient cosine(spec::Gradient gradient) {
+  return [a = place_of(gradient.a()), b = place_of(gradient.b()), c = place_of(gradient.c()),
+          d = place_of(gradient.d())](double at) { return color_of(a + b * glm::cos(kTurn * (c * at + d))); };
 }
 
 // The height at `x` of cubic Bézier curves joined end to end. Each one's handles lie between its ends, so x never goes
@@ -76,18 +74,17 @@ double height_at(const Path& points, double x) {
   return at(t).y;
 }
 
-Gradient curve(Value gradient) {
-  return [red = path_of(gradient["red"]), green = path_of(gradient["green"]), blue = path_of(gradient["blue"])](
+Gradient curve(spec::Gradient gradient) {
+  return [red = path_of(gradient.red()), green = path_of(gradient.green()), blue = path_of(gradient.blue())](
              double at) { return color_of({height_at(red, at), height_at(green, at), height_at(blue, at)}); };
 }
 
 }  // namespace
 
-Gradient gradient_of(Value gradient) {
-  const std::string_view mode = gradient["mode"].text();
-  if (mode == "cosine") return cosine(gradient);
-  if (mode == "curve") return curve(gradient);
-  return manual(gradient["stops"]);
+Gradient gradient_of(spec::Gradient gradient) {
+  if (gradient.mode() == spec::Gradient::Mode::cosine) return cosine(gradient);
+  if (gradient.mode() == spec::Gradient::Mode::curve) return curve(gradient);
+  return manual(gradient.stops());
 }
 
 }  // namespace carom

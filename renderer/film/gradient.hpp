@@ -2,14 +2,13 @@
 
 #include <functional>
 
-#include "protocol/base/color.hpp"
-#include "protocol/json/value.hpp"
+#include "protocol/spec/shared.hpp"
 
 namespace carom {
 
 // The colour at a place from 0 to 1.
 using Gradient = std::function<Color(double)>;
 
-Gradient gradient_of(Value gradient);
+Gradient gradient_of(spec::Gradient gradient);
 
 }  // namespace carom

@@ -1,4 +1,4 @@
-// Marks are light with a size and shape of its own: round dots, and bars at any angle. draw/marks.glsl makes them.
+// Marks are light with a size and shape of its own: round dots, and bars at any angle. film/marks.glsl makes them.
 //
 // They fall on the same film as points do, and their order does not matter. Ink that glows has colour and no density,
 // so it adds up. Ink that covers has, where its opacity is c, a density of c / (1 - c), which the tone curve turns back
@@ -11,9 +11,9 @@ namespace carom {
 struct Ink {
   static constexpr float kMostOpacity = 0.99F;
 
-  bool dots = true;  // Otherwise bars.
+  bool dots = true;  // Marks that are not dots are bars.
   bool covers = false;
-  float softness = 0;  // Of dots: from a disc, at 0, to a puff.
+  float softness = 0;  // A dot goes from a disc, at 0, to a puff.
   float gain = 1;      // Multiplies the colour.
 };
 

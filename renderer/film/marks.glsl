@@ -10,7 +10,7 @@ struct Paint {
 // A bar has strength × (1 + slope × u) at u along it, and fades out over the last pixel of its reach and its span.
 struct Mark {
   real x, y;
-  real reach;  // From a dot's centre, or across from a bar's.
+  real reach;  // The reach is from a dot's centre, or across from a bar's.
   Paint paint;
   real along_x, along_y, span, slope;
 };
@@ -28,9 +28,9 @@ Mark dot_mark(real x, real y, real radius, real softness, Paint paint) {
   return Mark(x, y, reach, paint, real(0), real(0), real(0), real(0));
 }
 
-// It runs from (x, y), at full strength, by (dx, dy), to `end_share` of that. Bars laid end to end show no joints.
+// A bar runs from (x, y), at full strength, by (dx, dy), to `end_share` of that. Bars laid end to end show no joints.
 Mark bar_mark(real x, real y, real dx, real dy, real width, real end_share, Paint paint) {
-  real nudged = dx + 1e-6f;  // So that a bar of no length has a direction.
+  real nudged = dx + 1e-6f;  // The nudge gives a bar of no length a direction.
   real extent = max(sqrt(nudged * nudged + dy * dy), real(1e-9f));
   real drawn_extent = max(extent, real(1)), drawn_width = max(width, real(1));
   real mean = (1.0f + end_share) * 0.5f;

@@ -16,7 +16,7 @@ struct RenderContext::Gpu {
       : context(pool.make_context()), current(std::in_place, *context), film(std::in_place, *context) {}
 
   std::shared_ptr<gl::Context> context;
-  std::optional<gl::Current> current;  // Only within run() and release().
+  std::optional<gl::Current> current;  // The context is current only within run() and release().
   std::optional<gl::GlFilm> film;
 };
 

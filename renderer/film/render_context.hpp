@@ -22,26 +22,26 @@ class RenderContext {
   explicit RenderContext(const Engine& engine);
   ~RenderContext();
 
-  // All use of the stage, and of what was made on it, goes inside `work`: the context is current only there.
+  // All use of the films, and of what was made with them, goes inside `work`: OpenGL's context is current only there.
   void run(const std::function<void()>& work);
 
-  // Whether run() failed because the device was reset. All that was made on the stage is then of no use, as the stage
-  // is.
+  // Whether run() failed because the device was reset. All that was made with this context is then of no use, as the
+  // context is.
   bool lost() const { return lost_; }
 
-  // Frees what was made on the stage. It cannot fail, even if the device has.
+  // Frees what was made with this context. It cannot fail, even if the device has.
   void release(const std::function<void()>& work) noexcept;
 
   // A film holds no memory until it is used.
   CpuFilm& cpu_film() { return *cpu_film_; }
-  gl::GlFilm* gl_film();  // Null on the `cpu` engine. A stage takes a device only when it is first asked for this.
+  gl::GlFilm* gl_film();  // The `cpu` engine gives null. The first call takes a device.
   void forget_afterglow();
 
   void finish();  // Waits until the device, if it has taken one, has done all that is queued.
   DeviceWork device_work() const;
-  std::optional<int> cuda_device() const;  // Of its device, or else of the engine's first.
+  std::optional<int> cuda_device() const;  // Until it takes a device, the engine's first counts.
 
-  // The engine's, for a run that commands can make grow.
+  // A run that commands can make grow must keep within the engine's budget.
   std::size_t memory_budget() const { return memory_budget_; }
 
  private:

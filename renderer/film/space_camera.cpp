@@ -1,7 +1,5 @@
 #include "renderer/film/space_camera.hpp"
 
-#include <algorithm>
-
 namespace carom {
 
 SpaceCamera::SpaceCamera(const SpaceView& view, Size frame_size)
@@ -14,19 +12,11 @@ SpaceCamera::SpaceCamera(const SpaceView& view, Size frame_size)
   eye = Place{view.target[0], view.target[1], view.target[2]} - ahead * view.distance;
 }
 
-SpaceView SpaceCamera::framing(Place low, Place high, Value camera, Size size) {
-  const Place target = camera["target"].is_set() ? place_of(camera["target"]) : (low + high) / 2.0;
-  SpaceView view{
-      {target.x, target.y, target.z}, 0, camera["yaw"].number(), camera["pitch"].number(), camera["fov"].number()};
-  if (camera["distance"].is_set()) {
-    view.distance = camera["distance"].number();
-    return view;
-  }
-  // The box's sphere fills the frame in its tighter direction. Unlike the box itself, that stays put as the camera
-  // turns.
-  const double tangent =
-      std::tan(view.fov * kDegree / 2) * std::min(1.0, static_cast<double>(size.width) / size.height);
-  view.distance = std::max(glm::distance(low, high) / 2, 1e-6) / std::sin(std::atan(tangent));
+SpaceView SpaceCamera::framing(spec::Camera3d camera, Place center,
+                               const std::function<double(const SpaceView&)>& fit) {
+  const Place target = camera.target() ? place_of(*camera.target()) : center;
+  SpaceView view{{target.x, target.y, target.z}, 0, camera.yaw(), camera.pitch(), camera.fov()};
+  view.distance = camera.distance() ? *camera.distance() : fit(view);
   return view;
 }
 

@@ -1,30 +1,26 @@
 #pragma once
 
-#include <glm/geometric.hpp>
-#include <glm/vec3.hpp>
+#include <functional>
 
+#include "protocol/spec/shared.hpp"
 #include "renderer/engine/frame.hpp"
 #include "renderer/engine/readings.hpp"
 #include "renderer/math/plane.hpp"
 
 namespace carom {
 
-using Place = glm::dvec3;
-
-inline Place place_of(Value value) { return {point_of(value), value[2].number()}; }
-
-// From a 3D world, with z up, to pixels. In the camera's own space x goes right, y down and z ahead: z is depth.
+// Maps a 3D world, with z up, to pixels. In the camera's own space x goes right, y down and z ahead: z is depth.
 struct SpaceCamera {
   Size size;
   Place eye, right, down, ahead;
-  double focal_length;  // In pixels.
+  double focal_length;  // The focal length is in pixels.
   double nearest;       // Nothing at a smaller depth is drawn.
 
   SpaceCamera(const SpaceView& view, Size frame_size);
 
-  // The view that a scene's `camera` gives. Where `target` or `distance` is unset, it frames the box from `low` to
-  // `high`.
-  static SpaceView framing(Place low, Place high, Value camera, Size size);
+  // The view that a scene's `camera` gives. An unset `target` is `center`, and an unset `distance` is what `fit` gives
+  // for the rest of the view.
+  static SpaceView framing(spec::Camera3d camera, Place center, const std::function<double(const SpaceView&)>& fit);
 
   Place turned(Place direction) const {
     return {glm::dot(direction, right), glm::dot(direction, down), glm::dot(direction, ahead)};

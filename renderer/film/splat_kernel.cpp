@@ -39,7 +39,7 @@ double SplatKernel::disc_sum() const {
   return sum;
 }
 
-// In steps of 16, which keeps rows aligned, and buffers in place while a slider moves.
+// The margin grows in steps of 16, which keeps rows aligned, and buffers in place while a slider moves.
 int SplatKernel::margin() const { return (reach() / 16 + 1) * 16; }
 
 int SplatKernel::widest_margin(Size size) { return SplatKernel(kLargestParticle * pixel_scale(size)).margin(); }

@@ -16,7 +16,7 @@ class SplatKernel {
 
   explicit SplatKernel(double diameter_in_pixels);
 
-  // For each place between two pixels' centres, the second pixel's share, out of kWholeShare.
+  // Each place between two pixels' centres gives the second pixel a share, out of kWholeShare.
   const std::array<std::uint32_t, kSubpixels>& shares() const { return shares_; }
 
   // The disc reaches this many pixels from its centre. At 0 there is no convolution.

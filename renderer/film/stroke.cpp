@@ -18,7 +18,7 @@ void Stroke::trace(const Path& path, double width, Size size) {
       clipped(path, {{{-1, 0}, apron}, {{0, -1}, apron}, {{1, 0}, size.width + apron}, {{0, 1}, size.height + apron}});
   for (std::size_t i = 0; i < near.size(); ++i) {
     const Point from = near[i], span = near[(i + 1) % near.size()] - from;
-    // Short pieces, because each visits its whole bounding box.
+    // Pieces are short, because each visits its whole bounding box.
     const int pieces = 1 + static_cast<int>(glm::length(span) / 8);
     const Point step = span / static_cast<double>(pieces);
     for (int piece = 0; piece < pieces; ++piece) add_segment(from + step * (piece + 0.0), from + step * (piece + 1.0));

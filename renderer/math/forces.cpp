@@ -1,8 +1,6 @@
 #include "renderer/math/forces.hpp"
 
 #include <glm/geometric.hpp>
-#include <numbers>
-#include <string_view>
 
 #include "renderer/math/plane.hpp"
 #include "renderer/math/random.hpp"
@@ -10,21 +8,15 @@
 namespace carom {
 namespace {
 
-using std::abs, std::floor, std::sqrt;
-using real = double;
-#include "renderer/math/forces.glsl"
-
-glm::dvec3 vector_of(Value value) { return {point_of(value), value.size() > 2 ? value[2].number() : 0}; }
-
 // Wavelengths shrink by a ratio that never repeats, and directions turn by the golden angle, so no lattice shows.
 // Short waves are weaker, as in real turbulence.
-void add_waves(Value force, Random random, int dimensions, std::vector<ForceField::Wave>& waves) {
+void add_waves(spec::Force force, Random random, int dimensions, std::vector<ForceField::Wave>& waves) {
   constexpr int kWaves = ForceField::kWavesEach;
-  constexpr double kShrink = 0.8, kWeaken = 0.9, kGoldenAngle = kTurn * (2 - std::numbers::phi);
+  constexpr double kShrink = 0.8, kWeaken = 0.9;
   // A ripple's mean square is 8/15, and the weights' squares are a geometric series.
   const double mean_square = 8.0 / 15 * (1 - std::pow(kWeaken, 2 * kWaves)) / (1 - kWeaken * kWeaken);
-  double angle = kTurn * random.unit(), length = 2 * force["scale"].number();
-  double amplitude = force["strength"].number() / std::sqrt(mean_square);
+  double angle = kTurn * random.unit(), length = 2 * force.scale();
+  double amplitude = force.strength() / std::sqrt(mean_square);
   for (int i = 0; i < kWaves; ++i) {
     const Point level = heading(angle);
     const Point tilt = dimensions == 2 ? Point{1, 0} : heading(std::asin(2 * random.unit() - 1));
@@ -33,7 +25,7 @@ void add_waves(Value force, Random random, int dimensions, std::vector<ForceFiel
     waves.push_back({.number = along / length,
                      .amplitude = (across * roll.x + glm::cross(along, across) * roll.y) * amplitude,
                      .phase = random.unit(),
-                     .frequency = force["frequency"].number() * (0.5 + random.unit())});
+                     .frequency = force.frequency() * (0.5 + random.unit())});
     angle += kGoldenAngle;
     length *= kShrink;
     amplitude *= kWeaken;
@@ -42,28 +34,23 @@ void add_waves(Value force, Random random, int dimensions, std::vector<ForceFiel
 
 }  // namespace
 
-ForceField::Well ForceField::Well::repelling(glm::dvec3 center, double strength, double radius) {
-  const double squared = radius * radius;
-  return {.center = center, .radius_squared = squared, .push = strength / (radius * well_falloff(squared, squared))};
-}
-
-ForceField::ForceField(Value forces, std::uint64_t seed, int dimensions) {
-  for (std::size_t i = 0; i < forces.size(); ++i) {
-    const Value force = forces[i];
-    const std::string_view type = force["type"].text();
-    if (type == "gravity") {
-      gravity += vector_of(force["vector"]);
-    } else if (type == "wind") {
-      wind += vector_of(force["vector"]);
-    } else if (type == "drag") {
-      drag += force["coefficient"].number();
-    } else if (type == "turbulence") {
-      add_waves(force, Random(~seed, waves.size()), dimensions, waves);
-    } else {
-      Well well = Well::repelling(vector_of(force["position"]), force["strength"].number(), force["radius"].number());
-      if (type == "attract") well.push = -well.push;
-      if (type == "vortex") std::swap(well.push, well.swirl);
-      wells.push_back(well);
+ForceField::ForceField(spec::List<spec::Force> forces, std::uint64_t seed, int dimensions) {
+  using Type = spec::Force::Type;
+  for (const spec::Force force : forces) {
+    switch (const Type type = force.type()) {
+      case Type::gravity: gravity += place_of(force.vector()); break;
+      case Type::wind: wind += place_of(force.vector()); break;
+      case Type::drag: drag += force.coefficient(); break;
+      case Type::turbulence: add_waves(force, Random(~seed, waves.size()), dimensions, waves); break;
+      case Type::attract:
+      case Type::repel:
+      case Type::vortex: {
+        const double squared = force.radius() * force.radius();
+        const double push = force.strength() / (force.radius() * well_falloff(squared, squared));
+        Well& well =
+            wells.emplace_back(Well{place_of(force.position()), squared, type == Type::attract ? -push : push});
+        if (type == Type::vortex) std::swap(well.push, well.swirl);
+      }
     }
   }
 }
@@ -74,7 +61,8 @@ glm::dvec3 ForceField::acceleration(glm::dvec3 position, double inverse_mass, do
     const glm::dvec3 offset = position - well.center, around{-offset.y, offset.x, 0};
     sum += (offset * well.push + around * well.swirl) * well_falloff(glm::dot(offset, offset), well.radius_squared);
   }
-  for (const Wave& wave : waves) sum += wave.amplitude * ripple(glm::dot(wave.number, position) + wave.phase_at(time));
+  for (const Wave& wave : waves)
+    sum += wave.amplitude * force_shapes::Functions().ripple(glm::dot(wave.number, position) + wave.phase_at(time));
   return sum;
 }
 
@@ -82,7 +70,7 @@ double ForceField::potential(glm::dvec3 position, double mass) const {
   double sum = -glm::dot(gravity, position);
   for (const Well& well : wells) {
     const glm::dvec3 offset = position - well.center;
-    sum += well.push / std::sqrt(glm::dot(offset, offset) + well.radius_squared);
+    sum += well.push / softened_distance(glm::dot(offset, offset), well.radius_squared);
   }
   return sum * mass;
 }

@@ -1,6 +1,6 @@
 // A scene's `forces`, added up into a few terms. A 2D world is the plane z = 0.
 //
-//   const ForceField field(scene["forces"], scene["seed"].integer(), 2);
+//   const ForceField field(scene.forces(), scene.seed(), 2);
 //   velocity = damped(velocity, field.acceleration(position, 1 / mass, time), field.drag / mass, dt);
 #pragma once
 
@@ -10,18 +10,31 @@
 #include <glm/vec3.hpp>
 #include <vector>
 
-#include "protocol/json/value.hpp"
+#include "protocol/spec/shared.hpp"
 
 namespace carom {
+
+namespace force_shapes {
+using std::abs, std::floor, std::sqrt;
+using real = double;
+struct Functions {
+#include "renderer/math/forces.glsl"
+};
+}  // namespace force_shapes
+
+// Plummer's softened gravity, for wells and for gravitation between particles alike. forces.glsl defines both.
+inline double well_falloff(double distance_squared, double radius_squared) {
+  return force_shapes::Functions().well_falloff(distance_squared, radius_squared);
+}
+inline double softened_distance(double distance_squared, double radius_squared) {
+  return force_shapes::Functions().softened_distance(distance_squared, radius_squared);
+}
 
 struct ForceField {
   // An attractor, repeller or vortex. It accelerates by well_falloff() × (push × offset + swirl × ẑ × offset).
   struct Well {
     glm::dvec3 center{};
     double radius_squared = 1, push = 0, swirl = 0;
-
-    // `strength` is the acceleration at `radius`, outwards.
-    static Well repelling(glm::dvec3 center, double strength, double radius);
   };
 
   // Turbulence is a sum of plane waves, each pushing along its crests. That has no divergence, so it stirs things
@@ -36,9 +49,9 @@ struct ForceField {
   static constexpr int kWavesEach = 8;
 
   ForceField() = default;
-  ForceField(Value forces, std::uint64_t seed, int dimensions);
+  ForceField(spec::List<spec::Force> forces, std::uint64_t seed, int dimensions);
 
-  // Of everything but drag, at a simulated time.
+  // Gives the acceleration from everything but drag, at a simulated time.
   glm::dvec3 acceleration(glm::dvec3 position, double inverse_mass, double time) const;
   glm::dvec2 acceleration(glm::dvec2 position, double inverse_mass, double time) const {
     return acceleration(glm::dvec3{position, 0}, inverse_mass, time);

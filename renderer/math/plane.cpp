@@ -9,9 +9,9 @@ Point after(const Path& polygon, std::size_t i) { return polygon[i + 1 == polygo
 
 }  // namespace
 
-Path path_of(Value list) {
+Path path_of(spec::List<spec::Vector> list) {
   Path path;
-  for (std::size_t i = 0; i < list.size(); ++i) path.push_back(point_of(list[i]));
+  for (const spec::Vector point : list) path.push_back(point_of(point));
   return path;
 }
 

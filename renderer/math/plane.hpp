@@ -1,26 +1,31 @@
-// Geometry in the plane, in world units.
+// Points, and geometry in the plane, in world units.
 #pragma once
 
 #include <cmath>
 #include <glm/common.hpp>
 #include <glm/geometric.hpp>
 #include <glm/vec2.hpp>
+#include <glm/vec3.hpp>
 #include <numbers>
 #include <vector>
 
-#include "protocol/json/value.hpp"
+#include "protocol/scene/typed.hpp"
 
 namespace carom {
 
 using Point = glm::dvec2;
+using Place = glm::dvec3;
 using Path = std::vector<Point>;
 
 inline constexpr double kPi = std::numbers::pi;
 inline constexpr double kTurn = 2 * kPi;
 inline constexpr double kDegree = kPi / 180;
+inline constexpr double kGoldenAngle = kTurn * (2 - std::numbers::phi);
 
-inline Point point_of(Value value) { return {value[std::size_t{0}].number(), value[1].number()}; }
-Path path_of(Value list);
+inline Point point_of(spec::Vector vector) { return {vector[0], vector[1]}; }
+// A 2D world is the plane z = 0.
+inline Place place_of(spec::Vector vector) { return {point_of(vector), vector.size() > 2 ? vector[2] : 0}; }
+Path path_of(spec::List<spec::Vector> list);
 inline Point heading(double angle) { return {std::cos(angle), std::sin(angle)}; }
 inline Point left_of(Point direction) { return {-direction.y, direction.x}; }
 inline double cross(Point a, Point b) { return a.x * b.y - a.y * b.x; }
@@ -41,9 +46,9 @@ struct HalfPlane {
   double excess(Point point) const { return glm::dot(normal, point) - offset; }
 };
 
-// These take a closed path, which does not repeat its first point.
+// A polygon is a closed path, which does not repeat its first point.
 Bounds bounds_of(const Path& polygon);
-double signed_area(const Path& polygon);  // Positive if it runs counter-clockwise.
+double signed_area(const Path& polygon);  // The area is positive if the polygon runs counter-clockwise.
 double perimeter(const Path& polygon);
 std::vector<HalfPlane> sides_of(const Path& counter_clockwise);
 

@@ -12,7 +12,7 @@ class Random {
 
   std::uint64_t bits() { return mix(state_ += kGoldenRatio); }
 
-  // From 0 up to, but not including, 1.
+  // Gives a number from 0 up to, but not including, 1.
   double unit() { return static_cast<double>(static_cast<std::int64_t>(bits() >> 11)) * 0x1p-53; }
 
  private:

@@ -44,9 +44,9 @@ Aim aim_through(const SpaceCamera& camera, Point pixel) {
 
 Aim aim_of(const Command& command, const View& view, Size size) {
   if (const Value position = command["position"]; position.is_set()) {
-    return aim_at({point_of(position), position.size() > 2 ? position[2].number() : 0}, 0);
+    return aim_at(place_of(spec::Vector(position)), 0);
   }
-  const Point screen = point_of(command["screen"]);
+  const Point screen = point_of(spec::Vector(command["screen"]));
   if (const auto* space = std::get_if<SpaceView>(&view)) {
     return aim_through(SpaceCamera(*space, size), screen * Point{size.width, size.height});
   }

@@ -1,6 +1,6 @@
 #include "server/routes/operation_routes.hpp"
 
-#include "renderer/engine/gl/census.hpp"
+#include "renderer/engine/gl/object_count.hpp"
 #include "server/live/sessions.hpp"
 #include "server/runtime/metrics.hpp"
 #include "server/storage/readiness.hpp"

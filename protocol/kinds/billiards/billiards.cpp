@@ -11,7 +11,7 @@ namespace {
 
 using namespace param;
 
-constexpr double kReach = 1e3;  // Of any coordinate or length.
+constexpr double kReach = 1e3;  // No coordinate or length is larger.
 constexpr double kShortest = 1e-3;
 
 Parameter point(std::string key, std::string help) {

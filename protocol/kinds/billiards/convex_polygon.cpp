@@ -29,7 +29,7 @@ std::vector<Fault> check_convex_polygon(Value vertices) {
   std::vector<Point> points;
   for (std::size_t i = 0; i < count; ++i) points.emplace_back(vertices[i][0].number(), vertices[i][1].number());
 
-  Point longest;  // From the first vertex to the one farthest from it.
+  Point longest;  // This runs from the first vertex to the one farthest from it.
   for (const Point point : points) {
     if (std::abs(point - points[0]) > std::abs(longest)) longest = point - points[0];
   }

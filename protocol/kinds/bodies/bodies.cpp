@@ -6,7 +6,6 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
-#include <numbers>
 #include <utility>
 
 #include "protocol/base/faults.hpp"
@@ -216,10 +215,10 @@ double shortest_side(Value size) {
   return shortest;
 }
 
-// For a body or a group.
+// `item` is a body or a group.
 void check_radius(Value item, Value size, const std::string& pointer, Faults& faults) {
   const Value given = item["radius"].is_list() ? item["radius"][1] : item["radius"];
-  const double radius = given.is_set() ? given.number() : traits_of_type(item["type"]).radius;
+  const double radius = given.is_set() ? given.number() : traits_of(item).radius;
   if (2 * radius <= shortest_side(size)) return;
   faults.add(pointer + "/radius",
              fmt::format("a radius of {} makes it larger than the box: use {} or less, or a larger "
@@ -275,7 +274,7 @@ std::vector<double> framing(Value scene, std::string_view path) {
   }
   if (path == "camera.center" || path == "camera.target") return middle;
   if (path != "camera.distance") return {};
-  return {std::sqrt(squared) / std::sin(scene["camera"]["fov"].number() * std::numbers::pi / 360)};
+  return {framing_distance(std::sqrt(squared), scene["camera"]["fov"].number(), 1)};
 }
 
 std::int64_t first_free_id(Value scene) {
@@ -327,7 +326,8 @@ Kind bodies_kind(std::string name, std::string title, std::string help, std::siz
 
 }  // namespace
 
-BodyTraits traits_of_type(Value type) {
+BodyTraits traits_of(Value item) {
+  const Value type = item["type"];
   for (const BodyType& known : kTypes) {
     if (type.is_set() && type.text() == known.name)
       return {known.radius, known.mass, known.restitution, parse_color(known.color)};

@@ -13,8 +13,8 @@ struct BodyTraits {
   std::optional<Color> color;
 };
 
-// What a body or group of this `type` has unless it says otherwise. The type may be unset.
-BodyTraits traits_of_type(Value type);
+// What a body or a group has by its `type`, unless it says otherwise.
+BodyTraits traits_of(Value item);
 
 // The `body` of an `add` command, in canonical form. Throws an `invalid` Error with pointers from the command.
 Document body_to_add(Value world, Value given);

@@ -22,24 +22,24 @@ Parameter place(std::string help) {
   return vector("position", std::move(help), 2).within(-kReach, kReach).slider(0, 16).unit("m");
 }
 
-Parameter share(std::string key, std::string help, double preset) {
-  return number(std::move(key), std::move(help)).within(0, 1).by_default(preset).slider(0, 1);
+Parameter share(std::string key, std::string help, double initial) {
+  return number(std::move(key), std::move(help)).within(0, 1).by_default(initial).slider(0, 1);
 }
 
-Parameter speeds(std::string key, std::string help, std::string_view preset) {
-  return range(std::move(key), std::move(help)).within(0, kReach).by_default_json(preset).slider(0, 20).unit("m/s");
+Parameter speeds(std::string key, std::string help, std::string_view initial) {
+  return range(std::move(key), std::move(help)).within(0, kReach).by_default_json(initial).slider(0, 20).unit("m/s");
 }
 
-Parameter lifespans(std::string help, std::string_view preset) {
+Parameter lifespans(std::string help, std::string_view initial) {
   return range("lifespan", std::move(help))
       .within(1e-3, kLongestLifespan)
-      .by_default_json(preset)
+      .by_default_json(initial)
       .log_slider(0.1, 20)
       .unit("s");
 }
 
-Parameter sizes(std::string help, std::string_view preset) {
-  return range("size", std::move(help)).above(0, 500).by_default_json(preset).log_slider(0.5, 200).unit("px");
+Parameter sizes(std::string help, std::string_view initial) {
+  return range("size", std::move(help)).above(0, 500).by_default_json(initial).log_slider(0.5, 200).unit("px");
 }
 
 Parameter masses() {
@@ -50,23 +50,23 @@ Parameter masses() {
       .unit("kg");
 }
 
-Parameter trail(double preset) {
+Parameter trail(double initial) {
   return number("trail", "How much of its path each particle draws behind it. 0 turns it off.")
       .within(0, 10)
-      .by_default(preset)
+      .by_default(initial)
       .slider(0, 2)
       .unit("s");
 }
 
-Parameter brightness(double preset) {
+Parameter brightness(double initial) {
   return number("brightness", "Multiplies the light. Well above 1, it burns to white.")
       .within(0, 1000)
-      .by_default(preset)
+      .by_default(initial)
       .log_slider(0.01, 20)
       .unit("×");
 }
 
-Parameter flicker(double preset) { return share("flicker", "How much particles twinkle as they age.", preset); }
+Parameter flicker(double initial) { return share("flicker", "How much particles twinkle as they age.", initial); }
 
 Parameter world() {
   return object("world", "The stage. It has no walls.",

@@ -13,7 +13,7 @@
 #include <utility>
 
 #include "protocol/base/error.hpp"
-#include "renderer/engine/gl/census.hpp"
+#include "renderer/engine/gl/object_count.hpp"
 
 namespace carom::gl {
 namespace {
@@ -31,9 +31,9 @@ bool lists(const char* extensions, std::string_view name) {
   throw Error(ErrorCode::unavailable, fmt::format("{}: {} (EGL error {:#x})", device.name(), step, eglGetError()));
 }
 
-void GLAD_API_PTR note_complaint(GLenum, GLenum type, GLuint, GLenum, GLsizei, const GLchar* message,
-                                 const void* complaint) {
-  auto& first = *static_cast<std::string*>(const_cast<void*>(complaint));
+void GLAD_API_PTR note_debug_message(GLenum, GLenum type, GLuint, GLenum, GLsizei, const GLchar* message,
+                                     const void* first_error) {
+  auto& first = *static_cast<std::string*>(const_cast<void*>(first_error));
   if (first.empty() && (type == GL_DEBUG_TYPE_ERROR || type == GL_DEBUG_TYPE_UNDEFINED_BEHAVIOR)) first = message;
 }
 
@@ -140,7 +140,7 @@ Context::Context(const Device& device) : device_(device) {
                             EGL_NONE};
     handle_ = eglCreateContext(device.display(), config, EGL_NO_CONTEXT, wanted.data());
     if (handle_ == EGL_NO_CONTEXT) continue;
-    ++census;
+    ++object_count;
     return;
   }
   fail(device, "it gives no OpenGL 4.5 context");
@@ -149,7 +149,7 @@ Context::Context(const Device& device) : device_(device) {
 Context::~Context() {
   last_batch_.reset();
   eglDestroyContext(device_.display(), handle_);
-  --census;
+  --object_count;
 }
 
 Context& Context::current() { return *current_context; }
@@ -163,8 +163,8 @@ Current::Current(Context& context) : display_(context.device().display()) {
   } else if (!std::exchange(context.listening_, true)) {
     std::call_once(gl_loaded, [] { gladLoadGL(eglGetProcAddress); });
     glEnable(GL_DEBUG_OUTPUT);
-    glEnable(GL_DEBUG_OUTPUT_SYNCHRONOUS);  // Or the driver may call back from a thread of its own.
-    glDebugMessageCallback(note_complaint, &context.complaint_);
+    glEnable(GL_DEBUG_OUTPUT_SYNCHRONOUS);  // Otherwise the driver may call back from a thread of its own.
+    glDebugMessageCallback(note_debug_message, &context.first_error_);
     glPixelStorei(GL_UNPACK_ALIGNMENT, 1);
     glPixelStorei(GL_PACK_ALIGNMENT, 1);
   }
@@ -196,14 +196,14 @@ void Context::check() {
     next = glGetError();
     if (next == GL_OUT_OF_MEMORY) code = next;
   }
-  if (code == GL_NO_ERROR && complaint_.empty()) return;
-  const std::string complaint = std::exchange(complaint_, {});
+  if (code == GL_NO_ERROR && first_error_.empty()) return;
+  const std::string first_error = std::exchange(first_error_, {});
   if (code == GL_OUT_OF_MEMORY) {
     lost_ = true;  // OpenGL promises nothing about its state after this.
     throw Error(ErrorCode::failed,
                 fmt::format("{} is out of memory: use fewer particles or a smaller frame", device_.name()));
   }
-  throw Error(ErrorCode::failed, fmt::format("{} reported OpenGL error {:#x}: {}", device_.name(), code, complaint));
+  throw Error(ErrorCode::failed, fmt::format("{} reported OpenGL error {:#x}: {}", device_.name(), code, first_error));
 }
 
 void Context::finish() {
@@ -224,13 +224,13 @@ void Context::require_memory(std::size_t bytes) {
                           device_.name(), bytes >> 20, free >> 20));
 }
 
-void Context::note_dispatch(std::size_t turns) {
+void Context::note_dispatch(std::size_t iterations) {
   constexpr int kBatch = 512;
   ++work.dispatches;
   // Mesa hands the kernel all the dispatches up to a flush as one job, and jobs are what the watchdog times.
-  unflushed_turns_ += turns;
-  if (unflushed_turns_ > kMostTurnsAtOnce / 2) {
-    unflushed_turns_ = 0;
+  unflushed_iterations_ += iterations;
+  if (unflushed_iterations_ > kMostIterationsAtOnce / 2) {
+    unflushed_iterations_ = 0;
     glFlush();
   }
   if (++batch_dispatches_ < kBatch) return;

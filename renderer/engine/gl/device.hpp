@@ -21,8 +21,8 @@ namespace carom::gl {
 
 struct Limits {
   int texture_side = 0;
-  std::size_t buffer_bytes = 0;  // Of one shader storage block.
-  std::size_t work_groups = 0;   // Along x and along y, in one dispatch.
+  std::size_t buffer_bytes = 0;  // One shader storage block may be this large.
+  std::size_t work_groups = 0;   // One dispatch may have this many along x and along y.
   bool tells_free_memory = false;
 };
 
@@ -35,7 +35,7 @@ class Device {
   void open();
 
   const std::string& name() const { return name_; }
-  const std::string& driver() const { return driver_; }  // Its version of OpenGL, and its own.
+  const std::string& driver() const { return driver_; }  // The text gives OpenGL's version and the driver's.
   bool software() const { return software_; }
   const Limits& limits() const { return limits_; }
   void* display() const { return display_; }
@@ -50,23 +50,24 @@ class Device {
   std::optional<int> cuda_device_;
 };
 
-// GPUs first. It is empty if EGL is not installed.
+// GPUs come first. The list is empty if EGL is not installed.
 std::vector<Device> list_devices();
 
 // Any thread may use a context, one at a time.
 class Context {
  public:
-  // A driver resets a GPU that is busy with one piece of work for seconds. Program says what a turn is.
-  static constexpr std::size_t kMostTurnsAtOnce = std::size_t{1} << 31;
+  // A driver resets a GPU that is busy with one piece of work for seconds. Program defines an iteration.
+  static constexpr std::size_t kMostIterationsAtOnce = std::size_t{1} << 31;
 
   explicit Context(const Device& device);
   ~Context();
   Context(const Context&) = delete;
   Context& operator=(const Context&) = delete;
 
-  static Context& current();  // This thread's, which it must have.
+  static Context& current();  // The calling thread must have a current context.
 
-  // These need it to be current. A lost context, as after the GPU was reset, ignores all calls, and is of no more use.
+  // The next four calls need the context to be current. A lost context, as after the GPU was reset, ignores all calls,
+  // and is of no more use.
   bool lost();
   void check();   // Throws `failed` if it is lost, or if the driver has reported an error since the last check.
   void finish();  // Waits for all that is queued.
@@ -77,7 +78,7 @@ class Context {
 
   // A long seek would queue minutes of work, which no stop could take back. So every so many dispatches in one frame,
   // this waits for those of the time before, which still leaves the device some to do.
-  void note_dispatch(std::size_t turns);
+  void note_dispatch(std::size_t iterations);
   void note_frame_sent();
 
   const Device& device() const { return device_; }
@@ -89,10 +90,10 @@ class Context {
 
   const Device& device_;
   void* handle_ = nullptr;
-  std::string complaint_;
+  std::string first_error_;
   std::unique_ptr<Fence> last_batch_;
   int batch_dispatches_ = 0;
-  std::size_t unflushed_turns_ = 0;
+  std::size_t unflushed_iterations_ = 0;
   bool listening_ = false;
   bool lost_ = false;
 };

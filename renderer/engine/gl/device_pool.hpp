@@ -13,11 +13,11 @@ namespace carom::gl {
 
 class DevicePool {
  public:
-  // They are open already.
+  // The devices must be open.
   explicit DevicePool(std::vector<Device> devices);
 
   const std::vector<Device>& devices() const { return devices_; }
-  std::string names() const;  // Such as "2 × NVIDIA L4, NVIDIA T4".
+  std::string names() const;  // An example is "2 × NVIDIA L4, NVIDIA T4".
   std::optional<int> first_cuda_device() const { return devices_.empty() ? std::nullopt : devices_[0].cuda_device(); }
 
   // A device that refuses is passed over. Throws `failed` if all do: a job would wait out `unavailable` for ever.
@@ -26,7 +26,7 @@ class DevicePool {
  private:
   const std::vector<Device> devices_;
   std::mutex mutex_;
-  std::vector<std::vector<std::weak_ptr<Context>>> contexts_;  // By device.
+  std::vector<std::vector<std::weak_ptr<Context>>> contexts_;  // Each device has a list.
 };
 
 }  // namespace carom::gl

@@ -3,19 +3,19 @@
 #include <glad/egl.h>
 #include <glad/gl.h>
 
-#include "renderer/engine/gl/census.hpp"
+#include "renderer/engine/gl/object_count.hpp"
 
 namespace carom::gl {
 
 Fence::Fence(void* display) : display_(display), handle_(eglCreateSync(display, EGL_SYNC_FENCE, nullptr)) {
-  ++census;
+  ++object_count;
   // A thread with no context cannot flush this one's queue, and would wait for ever.
   handle_ == EGL_NO_SYNC ? glFinish() : glFlush();
 }
 
 Fence::~Fence() {
   if (handle_ != EGL_NO_SYNC) eglDestroySync(display_, handle_);
-  --census;
+  --object_count;
 }
 
 void Fence::wait() const {

@@ -71,7 +71,8 @@ void Buffer::write_bytes(std::span<const std::byte> bytes, std::size_t offset) c
 void Buffer::read_bytes(std::span<std::byte> bytes, std::size_t offset) const {
   ++tally().stalls;
   tally().bytes_received += std::ssize(bytes);
-  // Through a copy: NVIDIA's driver may move a buffer that is read into the processor's memory, where shaders crawl.
+  // Reading goes through a copy: NVIDIA's driver may move a buffer that is read into the processor's memory, where
+  // shaders crawl.
   const Buffer copy(bytes.size(), GL_MAP_READ_BIT | GL_CLIENT_STORAGE_BIT);
   glCopyNamedBufferSubData(*name_, *copy.name_, static_cast<GLintptr>(offset), 0, std::ssize(bytes));
   glGetNamedBufferSubData(*copy.name_, 0, std::ssize(bytes), bytes.data());
@@ -117,7 +118,7 @@ void Image::write(const void* pixels) const {
 void Image::read(std::uint8_t* pixels) const {
   ++tally().stalls;
   tally().bytes_received += static_cast<std::int64_t>(bytes());
-  // In bands, because a poster has more bytes than one call's size can count.
+  // Reading goes in bands, because a poster has more bytes than one call's size can count.
   constexpr int kBand = 4096;
   const std::size_t row_bytes = bytes() / size_.height;
   for (int top = 0; top < size_.height; top += kBand) {
@@ -156,20 +157,20 @@ Program& Program::use() {
   return *this;
 }
 
-void Program::run(std::size_t items, std::size_t turns_each, std::size_t layers) {
-  run_groups((items + kGroup - 1) / kGroup, layers, turns_each);
+void Program::run(std::size_t items, std::size_t iterations_each, std::size_t layers) {
+  run_groups((items + kGroup - 1) / kGroup, layers, iterations_each);
 }
 
-void Program::run(Size pixels, std::size_t turns_each) {
-  constexpr int kSide = 16;  // As in gl/pixels.glsl.
+void Program::run(Size pixels, std::size_t iterations_each) {
+  constexpr int kSide = 16;  // film/gl/pixels.glsl has the same local size.
   static_assert(std::size_t{kSide} * kSide == kGroup);
-  run_groups((pixels.width + kSide - 1) / kSide, (pixels.height + kSide - 1) / kSide, turns_each);
+  run_groups((pixels.width + kSide - 1) / kSide, (pixels.height + kSide - 1) / kSide, iterations_each);
 }
 
-void Program::run_groups(std::size_t across, std::size_t down, std::size_t turns_each) {
+void Program::run_groups(std::size_t across, std::size_t down, std::size_t iterations_each) {
   if (across == 0) return;
   Context& context = Context::current();
-  const std::size_t most = std::max<std::size_t>(Context::kMostTurnsAtOnce / (kGroup * turns_each), 1);
+  const std::size_t most = std::max<std::size_t>(Context::kMostIterationsAtOnce / (kGroup * iterations_each), 1);
   const std::size_t limit = context.device().limits().work_groups;
   const std::size_t width = std::min({across, most, limit}), height = std::min(most / width, limit);
   // Groups never wait for each other, so there is no barrier between these, and the device can overlap them.
@@ -178,7 +179,7 @@ void Program::run_groups(std::size_t across, std::size_t down, std::size_t turns
       set("first_group", glm::uvec2{left, top});
       const std::size_t columns = std::min(width, across - left), rows = std::min(height, down - top);
       glDispatchCompute(static_cast<GLuint>(columns), static_cast<GLuint>(rows), 1);
-      context.note_dispatch(columns * rows * kGroup * turns_each);
+      context.note_dispatch(columns * rows * kGroup * iterations_each);
     }
   }
   glMemoryBarrier(GL_SHADER_STORAGE_BARRIER_BIT | GL_SHADER_IMAGE_ACCESS_BARRIER_BIT | GL_BUFFER_UPDATE_BARRIER_BIT |

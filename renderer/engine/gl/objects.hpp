@@ -12,7 +12,7 @@
 #include <utility>
 
 #include "renderer/engine/frame.hpp"
-#include "renderer/engine/gl/census.hpp"
+#include "renderer/engine/gl/object_count.hpp"
 
 namespace carom::gl {
 
@@ -21,7 +21,7 @@ class Name {
  public:
   Name() = default;
   explicit Name(GLuint value) : value_(value) {
-    if (value_ != 0) ++census;
+    if (value_ != 0) ++object_count;
   }
   Name(Name&& other) noexcept : value_(std::exchange(other.value_, 0)) {}
   Name& operator=(Name other) noexcept {
@@ -31,7 +31,7 @@ class Name {
   ~Name() {
     if (value_ == 0) return;
     kDelete(value_);
-    --census;
+    --object_count;
   }
 
   GLuint operator*() const { return value_; }
@@ -50,7 +50,7 @@ class Buffer {
   Buffer() = default;
   explicit Buffer(std::size_t bytes) : Buffer(bytes, GL_DYNAMIC_STORAGE_BIT) {}
 
-  // In the processor's memory, where mapped() shows it to every thread for as long as it lasts.
+  // Makes a buffer in the processor's memory, where mapped() shows it to every thread for as long as it lasts.
   static Buffer for_reading(std::size_t bytes);
 
   std::size_t bytes() const { return bytes_; }
@@ -61,13 +61,13 @@ class Buffer {
     write_bytes(std::as_bytes(items), first * sizeof(T));
   }
 
-  // It waits for all that the device has queued.
+  // Reading waits for all that the device has queued.
   template <class T>
   void read(std::span<T> items, std::size_t first = 0) const {
     read_bytes(std::as_writable_bytes(items), first * sizeof(T));
   }
 
-  // The device does these, in its turn.
+  // Filling is queued behind the earlier work of the device.
   void fill(std::uint32_t word, std::size_t first, std::size_t words) const;
   void clear() const { fill(0, 0, bytes_ / sizeof(std::uint32_t)); }
 
@@ -100,7 +100,7 @@ inline constexpr ImageFormat kPicture16{GL_RGBA16UI, GL_RGBA_INTEGER, GL_UNSIGNE
 // A texture that compute shaders load from and store to.
 class Image {
  public:
-  // Unless it already has this shape, it is made anew, all zero.
+  // Makes the image anew, all zero, unless it already has this shape.
   void fit(Size size, ImageFormat format);
 
   bool empty() const { return *name_ == 0; }
@@ -109,7 +109,7 @@ class Image {
 
   void clear() const;
   void write(const void* pixels) const;
-  void read(std::uint8_t* pixels) const;  // It waits for all that the device has queued.
+  void read(std::uint8_t* pixels) const;  // Reading waits for all that the device has queued.
   void copy_to(const Buffer& buffer) const;
   void bind(GLuint unit) const;
 
@@ -126,8 +126,8 @@ class Program {
  public:
   static constexpr std::size_t kGroup = 256;  // The local size of every shader that runs over a list.
 
-  // Work is counted in turns: passes through a short loop. llvmpipe silently ends an invocation's loops after 65,535.
-  static constexpr std::size_t kMostTurnsEach = 60'000;
+  // Work is counted in iterations of a short loop. llvmpipe silently ends an invocation's loops after 65,535.
+  static constexpr std::size_t kMostIterationsEach = 60'000;
 
   explicit Program(std::string_view path) : path_(path) {}
 
@@ -139,13 +139,13 @@ class Program {
     return *this;
   }
 
-  // These take as many dispatches as the driver's limits need, and as keep each within
-  // Context::kMostTurnsAtOnce. Each ends with a barrier, so whatever comes next sees its writes.
-  void run(std::size_t items, std::size_t turns_each = 1, std::size_t layers = 1);
-  void run(Size pixels, std::size_t turns_each = 1);
+  // A run takes as many dispatches as the driver's limits need, and as keep each within
+  // Context::kMostIterationsAtOnce. Each ends with a barrier, so whatever comes next sees its writes.
+  void run(std::size_t items, std::size_t iterations_each = 1, std::size_t layers = 1);
+  void run(Size pixels, std::size_t iterations_each = 1);
 
  private:
-  void run_groups(std::size_t across, std::size_t down, std::size_t turns_each);
+  void run_groups(std::size_t across, std::size_t down, std::size_t iterations_each);
 
   static void set_uniform(GLint at, bool value) { glUniform1i(at, value ? 1 : 0); }
   static void set_uniform(GLint at, int value) { glUniform1i(at, value); }

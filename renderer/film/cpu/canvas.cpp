@@ -38,31 +38,31 @@ void Canvas::backdrop(const Rect& bounds, std::function<void(const BackdropSpan&
   scenery_.backdrop = std::move(paint);
 }
 
-std::span<DrawList> Canvas::add_sheets(std::size_t count) {
-  sheets_.resize(std::max(sheets_.size(), sorted_ + count));
-  const std::span<DrawList> added = std::span(sheets_).subspan(sorted_, count);
-  for (DrawList& sheet : added) sheet.start(size_);
+std::span<DrawList> Canvas::add_lists(std::size_t count) {
+  lists_.resize(std::max(lists_.size(), sorted_ + count));
+  const std::span<DrawList> added = std::span(lists_).subspan(sorted_, count);
+  for (DrawList& list : added) list.start(size_);
   sorted_ += count;
   return added;
 }
 
 // Puts what has been drawn on the canvas itself on the stack.
-void Canvas::turn_sheet() {
+void Canvas::push_own_list() {
   if (shapes_.empty()) return;
   sort_by_tile();
-  std::swap<DrawList>(*this, add_sheets(1).front());
+  std::swap<DrawList>(*this, add_lists(1).front());
 }
 
-void Canvas::in_parts(std::size_t count, std::size_t shapes_each, const Lister& list) {
-  // Every tile looks at every sheet.
+void Canvas::in_parts(std::size_t count, std::size_t shapes_each, const Lister& draw) {
+  // Every tile looks at every list.
   constexpr std::size_t kLeastShapes = 1024, kMostParts = 32;
   const std::size_t parts = std::min({count * shapes_each / kLeastShapes, count, kMostParts});
-  if (parts < 2) return list(0, count, *this);
-  turn_sheet();
-  const std::span<DrawList> sheets = add_sheets(parts);
+  if (parts < 2) return draw(0, count, *this);
+  push_own_list();
+  const std::span<DrawList> lists = add_lists(parts);
   parallel_for(parts, [&](std::size_t part) {
-    list(count * part / parts, count * (part + 1) / parts, sheets[part]);
-    sheets[part].sort_by_tile();
+    draw(count * part / parts, count * (part + 1) / parts, lists[part]);
+    lists[part].sort_by_tile();
   });
 }
 
@@ -70,8 +70,8 @@ void Canvas::spheres(const SpaceCamera& camera, std::span<const Sphere> spheres)
   scenery_.focal_length = static_cast<float>(camera.focal_length);
   scenery_.sun = camera.turned(sun());
   scenery_.up = camera.turned({0, 0, 1});
-  // Far to near, so that soft edges blend with what is behind them. For spheres that do not overlap, the length of the
-  // tangent from the eye gives that order exactly, whatever their sizes.
+  // Spheres go from far to near, so that soft edges blend with what is behind them. For spheres that do not overlap,
+  // the length of the tangent from the eye gives that order exactly, whatever their sizes.
   Ordering order;
   for (std::uint32_t i = 0; i < spheres.size(); ++i) {
     const Place offset = Place{spheres[i].center} - camera.eye;
@@ -82,25 +82,25 @@ void Canvas::spheres(const SpaceCamera& camera, std::span<const Sphere> spheres)
       order.add(static_cast<float>(radius * radius - squared), i);
   }
   order.sort();
-  in_parts(order.size(), 1, [&](std::size_t first, std::size_t last, DrawList& sheet) {
-    for (std::size_t place = first; place < last; ++place) sheet.add_sphere(camera, spheres[order[place]]);
+  in_parts(order.size(), 1, [&](std::size_t first, std::size_t last, DrawList& list) {
+    for (std::size_t place = first; place < last; ++place) list.add_sphere(camera, spheres[order[place]]);
   });
 }
 
 void Canvas::paint(float exposure, const TileSink& sink, const std::stop_token& stop) {
-  turn_sheet();
-  const std::span<const DrawList> sheets = std::span(sheets_).first(sorted_);
+  push_own_list();
+  const std::span<const DrawList> lists = std::span(lists_).first(sorted_);
   const auto is_dark = [&](std::size_t index, const Rect& tile) {
     return tile.within(scenery_.backdrop_bounds).empty() &&
-           std::ranges::all_of(sheets, [&](const DrawList& sheet) { return sheet.in_tile(index).empty(); });
+           std::ranges::all_of(lists, [&](const DrawList& list) { return list.in_tile(index).empty(); });
   };
   const auto paint_one = [&](std::size_t index, const Rect& tile) {
     std::vector<Listed> shapes;
-    for (const DrawList& sheet : sheets) {
-      for (const std::uint32_t shape : sheet.in_tile(index)) {
-        __builtin_prefetch(&sheet.shapes_[shape].form);
-        __builtin_prefetch(&sheet.shapes_[shape].relief);
-        shapes.push_back({&sheet.shapes_[shape], &sheet});
+    for (const DrawList& list : lists) {
+      for (const std::uint32_t shape : list.in_tile(index)) {
+        __builtin_prefetch(&list.shapes_[shape].form);
+        __builtin_prefetch(&list.shapes_[shape].relief);
+        shapes.push_back({&list.shapes_[shape], &list});
       }
     }
     paint_tile(scenery_, shapes, tile, exposure, sink);

@@ -32,12 +32,12 @@ struct Scenery {
   Rect backdrop_bounds;
   std::function<void(const BackdropSpan&)> backdrop;
 
-  // Of the spheres' camera.
+  // The camera of the spheres sets these.
   float focal_length = 1;
   glm::vec3 sun{}, up{};
 };
 
-// It is the last of a stack of sheets.
+// A canvas is itself the last of a stack of draw lists.
 class Canvas : public DrawList {
  public:
   // Where the sun is, as seen from any sphere.
@@ -49,24 +49,24 @@ class Canvas : public DrawList {
   // some pixels to either side, as late as when the film is developed.
   void backdrop(const Rect& bounds, std::function<void(const BackdropSpan&)> paint);
 
-  // Draws `count` things of about `shapes_each` shapes, as a loop over them would. Threads call `list` at once, for
+  // Draws `count` things of about `shapes_each` shapes, as a loop over them would. Threads call `draw` at once, for
   // the things from `first` up to `last`.
-  using Lister = std::function<void(std::size_t first, std::size_t last, DrawList& sheet)>;
-  void in_parts(std::size_t count, std::size_t shapes_each, const Lister& list);
+  using Lister = std::function<void(std::size_t first, std::size_t last, DrawList& list)>;
+  void in_parts(std::size_t count, std::size_t shapes_each, const Lister& draw);
 
-  // Those that are not wholly ahead of the camera are left out.
+  // Spheres that are not wholly ahead of the camera are left out.
   void spheres(const SpaceCamera& camera, std::span<const Sphere> spheres);
 
-  // For the film.
+  // Only the film calls paint().
   void paint(float exposure, const TileSink& sink, const std::stop_token& stop);
   void paint(float exposure, LightBuffer& light, const std::stop_token& stop);
 
  private:
-  std::span<DrawList> add_sheets(std::size_t count);
-  void turn_sheet();
+  std::span<DrawList> add_lists(std::size_t count);
+  void push_own_list();
 
   Scenery scenery_;
-  std::vector<DrawList> sheets_;  // Those past `sorted_` only keep their memory.
+  std::vector<DrawList> lists_;  // Lists past `sorted_` only keep their memory.
   std::size_t sorted_ = 0;
 };
 

@@ -24,7 +24,7 @@ struct Triple {
 };
 
 // The lanes that have a bit, from the lowest.
-HWY_INLINE Flags lanes_in(RowMask bits) {
+HWY_INLINE mask lanes_in(RowMask bits) {
   alignas(32) static constexpr std::uint32_t kBits[] = {1, 2, 4, 8, 16, 32, 64, 128};
   return RebindMask(kFloats, TestBit(ints(static_cast<std::uint32_t>(bits)), load(kBits)));
 }
@@ -74,14 +74,14 @@ class TilePainter {
   void paint(const Listed& listed) {
     const Shape& shape = *listed.shape;
     if (line_ != nullptr &&
-        (shape.form != Shape::Form::segment || shape.line != line_->shape->line || listed.sheet != line_->sheet)) {
+        (shape.form != Shape::Form::segment || shape.line != line_->shape->line || listed.list != line_->list)) {
       finish_line();
     }
     switch (shape.form) {
       case Shape::Form::disc: return disc(shape);
       case Shape::Form::segment: line_ = &listed; return segment(shape);
       case Shape::Form::triangle: return triangle(shape);
-      case Shape::Form::stencil: return stencil(shape, listed.sheet->coverage_of(shape));
+      case Shape::Form::stencil: return stencil(shape, listed.list->coverage_of(shape));
       case Shape::Form::sphere:
         return shape.c == glm::vec3{} ? sphere<false>(shape, occlusion_.rows_of(listed))
                                       : sphere<true>(shape, occlusion_.rows_of(listed));
@@ -95,13 +95,13 @@ class TilePainter {
     const Rect box = whole_box.within(tile_);
     for (int x = box.left; x < box.right; x += static_cast<int>(kLanes)) {
       const real xs = counting_from(x) + 0.5F;
-      const Flags wanted = xs < static_cast<float>(box.right);
+      const mask wanted = xs < static_cast<float>(box.right);
       for (int y = box.top, at = index(x, y); y < box.bottom; ++y, at += kStride)
         body(at, xs, static_cast<float>(y) + 0.5F, wanted);
     }
   }
 
-  // The same, for just the pixels at which a sphere may be seen.
+  // Visits just the pixels of the box at which a sphere may be seen.
   template <class Body>
   HWY_INLINE void over(const Rect& whole_box, const Occlusion::Row* row, Body body) const {
     const Rect tile = tile_, box = whole_box.within(tile);
@@ -134,9 +134,9 @@ class TilePainter {
   HWY_FLATTEN void disc(const Shape shape) {
     const Triple color = color_of(shape);
     const real strength = opacity(shape), per_radius = 1 / shape.radius;
-    over(shape.box, [&](int at, real x, float y, Flags wanted) HWY_ATTR {
+    over(shape.box, [&](int at, real x, float y, mask wanted) HWY_ATTR {
       const real dx = x - shape.a.x, dy = y - shape.a.y, distance = sqrt(dx * dx + dy * dy);
-      const real alpha = where(wanted, saturated(shape.radius + 0.5F - distance) * strength);
+      const real alpha = select(wanted, saturated(shape.radius + 0.5F - distance) * strength);
       // Lit from the top left, and darker at the rim, which sets touching discs apart. The sheen keeps black ones
       // visible.
       const real out = distance * per_radius, rim = min(out * out * (out * out), 1.0F);
@@ -151,13 +151,13 @@ class TilePainter {
   HWY_FLATTEN void segment(const Shape shape) {
     const glm::vec3 span = shape.b - shape.a;
     const float per_length = 1 / std::max(span.x * span.x + span.y * span.y, 1e-12F);
-    over(shape.box, [&](int at, real x, float y, Flags wanted) HWY_ATTR {
+    over(shape.box, [&](int at, real x, float y, mask wanted) HWY_ATTR {
       const real dx = x - shape.a.x, dy = y - shape.a.y;
       const real along = saturated((dx * span.x + dy * span.y) * per_length);
       const real off_x = dx - along * span.x, off_y = dy - along * span.y;
       const real coverage = saturated(shape.radius + 0.5F - sqrt(off_x * off_x + off_y * off_y));
-      const Flags seen = And(wanted, shape.a.z + along * span.z >= load_unaligned(nearness_ + at));
-      store_unaligned(max(where(seen, coverage), load_unaligned(coverage_ + at)), coverage_ + at);
+      const mask seen = And(wanted, shape.a.z + along * span.z >= load_unaligned(nearness_ + at));
+      store_unaligned(max(select(seen, coverage), load_unaligned(coverage_ + at)), coverage_ + at);
     });
     line_box_ = line_box_.joined(shape.box);
   }
@@ -171,19 +171,19 @@ class TilePainter {
   HWY_FLATTEN void blend_coverage(const Shape& shape, const Rect& box) {
     const Triple color = color_of(shape);
     const real strength = opacity(shape);
-    over(box, [&](int at, real, float, Flags) HWY_ATTR {
+    over(box, [&](int at, real, float, mask) HWY_ATTR {
       const real coverage = load_unaligned(coverage_ + at);
-      if (none(coverage > 0.0F)) return;
+      if (!any(coverage > 0.0F)) return;
       blend(at, coverage * strength, color);
       store_unaligned(0.0F, coverage_ + at);
     });
   }
 
   HWY_FLATTEN void triangle(const Shape shape) {
-    over(shape.box, [&](int at, real x, float y, Flags wanted) HWY_ATTR {
+    over(shape.box, [&](int at, real x, float y, mask wanted) HWY_ATTR {
       const Triple pixel{x, y, 1.0F};
       const real inside = min(pixel.dot(shape.a), min(pixel.dot(shape.b), pixel.dot(shape.c)));
-      blend(at, where(wanted, saturated(inside + 0.5F) * opacity(shape)), color_of(shape));
+      blend(at, select(wanted, saturated(inside + 0.5F) * opacity(shape)), color_of(shape));
     });
   }
 
@@ -228,7 +228,7 @@ class TilePainter {
     const glm::vec3 halfway = glm::normalize(to_sun - glm::normalize(shape.a) * 1.001F);
     const Triple color = color_of(shape);
     const real strength = opacity(shape), glow = shape.b.x, sunlight = shape.b.y, skylight = shape.b.z;
-    over(shape.box, rows, [&](int at, real x, float y, Flags wanted) HWY_ATTR {
+    over(shape.box, rows, [&](int at, real x, float y, mask wanted) HWY_ATTR {
       Triple ray{(x - middle.x) * per_pixel, (y - middle.y) * per_pixel, 1.0F};
       const real per_length = 1.0F / sqrt(ray.dot(ray));
       ray = {ray.x * per_length, ray.y * per_length, per_length};
@@ -238,14 +238,14 @@ class TilePainter {
       const real squared = miss.dot(miss), facing = sqrt(max(1.0F - squared, 0.0F));
       const real nearness = 1 / shape.radius / ((closest - facing) * ray.z), behind = load_unaligned(nearness_ + at);
       const real coverage =
-          where(And(wanted, nearness >= behind), saturated((1.0F - sqrt(squared)) * radius_in_pixels + 0.5F));
-      if (kSwept && none(coverage > 0.0F)) return;
-      store_unaligned(where(coverage * strength > 0.5F, nearness, behind), nearness_ + at);
+          select(And(wanted, nearness >= behind), saturated((1.0F - sqrt(squared)) * radius_in_pixels + 0.5F));
+      if (kSwept && !any(coverage > 0.0F)) return;
+      store_unaligned(select(coverage * strength > 0.5F, nearness, behind), nearness_ + at);
 
       const Triple normal{miss.x - ray.x * facing, miss.y - ray.y * facing, miss.z - ray.z * facing};
       const real sun = saturated((normal.dot(to_sun) + 0.2F) * (1 / 1.2F)) * sunlight;
       const real sky = (0.16F + 0.1F * normal.dot(up) + 0.16F * facing) * skylight;
-      // Its 64th power. It starts high enough never to be subnormal, which is slow.
+      // The gleam is a 64th power. It starts high enough never to be subnormal, which is slow.
       real gleam = min(max(normal.dot(halfway), 0.7F), 1.0F);
 #pragma GCC unroll 6
       for (int doubling = 0; doubling < 6; ++doubling) gleam = gleam * gleam;

@@ -26,7 +26,7 @@ void CpuFilm::expose(Size size, std::span<const MarkLayer> layers, const std::st
   discs_ = {};
   radiant_ = true;
   exposed_ = &splatted_.light();
-  underline({}, 0, {}, size);
+  set_stroke({}, 0, {}, size);
   unpainted_ = {.into_light = [this, stop] { mark_splatter_.finish(splatted_, stop); }};
   if (mark_splatter_.sort(size, layers, splatted_, stop))
     unpainted_.by_tile = [this, stop](const TileSink& sink) { mark_splatter_.paint(splatted_, sink, stop); };
@@ -34,7 +34,7 @@ void CpuFilm::expose(Size size, std::span<const MarkLayer> layers, const std::st
 
 Canvas& CpuFilm::canvas(Size size) {
   canvas_.clear(size);
-  underline({}, 0, {}, size);
+  set_stroke({}, 0, {}, size);
   return canvas_;
 }
 
@@ -64,10 +64,10 @@ void CpuFilm::develop(const Look& look, double ticks, Frame& frame) {
   } else {
     bloom_.reset();
   }
-  const ToneMapInputs negative{exposed_ == &painting_,      radiant_, afterglow,     fade,
-                               bloom_ ? &*bloom_ : nullptr, stroke_,  stroke_color_, look.background};
-  if (!unpainted_.by_tile || afterglow != nullptr) return carom::develop(negative, exposed(), frame);
-  unpainted_.by_tile([&](const Rect& tile, const LightRows& light) { carom::develop(negative, {tile, light}, frame); });
+  const ToneMapInputs inputs{exposed_ == &painting_,      radiant_, afterglow,     fade,
+                             bloom_ ? &*bloom_ : nullptr, stroke_,  stroke_color_, look.background};
+  if (!unpainted_.by_tile || afterglow != nullptr) return carom::develop(inputs, exposed(), frame);
+  unpainted_.by_tile([&](const Rect& tile, const LightRows& light) { carom::develop(inputs, {tile, light}, frame); });
 }
 
 }  // namespace carom

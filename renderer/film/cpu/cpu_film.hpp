@@ -14,10 +14,10 @@ class CpuFilm final : public Film {
  public:
   void expose(const SplatParams& points, std::size_t batches, const PointSource& source, const std::stop_token& stop);
 
-  // Or it is of marks, which have sizes of their own.
+  // Exposes marks, which have sizes of their own.
   void expose(Size size, std::span<const MarkLayer> layers, const std::stop_token& stop);
 
-  // Or an exposure is of shapes, which keep their colours: they skip the tone curve. This returns the canvas cleared.
+  // Shapes keep their colours: they skip the tone curve. canvas() gives the canvas cleared, to draw them on.
   Canvas& canvas(Size size);
   void expose_canvas(double exposure, const std::stop_token& stop);
 
@@ -29,7 +29,7 @@ class CpuFilm final : public Film {
   // Marks and shapes are painted only when it is known what for. Without bloom or afterglow each tile goes straight
   // to the frame, and the light is never written out.
   struct Unpainted {
-    std::function<void(const TileSink&)> by_tile;  // Empty if it must go through the light.
+    std::function<void(const TileSink&)> by_tile;  // `by_tile` is empty if painting must go through the light.
     std::function<void()> into_light;
   };
 

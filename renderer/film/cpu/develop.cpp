@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <array>
-#include <cmath>
 #include <cstring>
 
 #include "renderer/engine/parallel.hpp"
@@ -27,15 +26,15 @@ using Words = hn::Vec<decltype(du)>;
 // One row's light, with its afterglow and bloom, from the column `left` on.
 class RowLight {
  public:
-  HWY_INLINE RowLight(const ToneMapInputs& negative, const Stretch& stretch, int y)
-      : row_stride_(stretch.light.row_stride), fade_(negative.fade) {
-    const Bloom* bloom = stretch.has_bloom ? negative.bloom : nullptr;
+  HWY_INLINE RowLight(const ToneMapInputs& inputs, const Region& region, int y)
+      : row_stride_(region.light.row_stride), fade_(inputs.fade) {
+    const Bloom* bloom = region.has_bloom ? inputs.bloom : nullptr;
     const CellBlend blend = bloom != nullptr ? blend_of(y, bloom->cell(), bloom->rows().size().height) : CellBlend{};
-    const int left = stretch.area.left;
+    const int left = region.area.left;
     share_ = blend.share;
     for (int part = 0; part < LightBuffer::kParts; ++part) {
-      light_[part] = stretch.light.first != nullptr ? stretch.light.row(y - stretch.area.top, part) : nullptr;
-      glow_[part] = stretch.has_afterglow ? negative.afterglow->row(y, part) + left : nullptr;
+      light_[part] = region.light.first != nullptr ? region.light.row(y - region.area.top, part) : nullptr;
+      glow_[part] = region.has_afterglow ? inputs.afterglow->row(y, part) + left : nullptr;
       above_[part] = bloom != nullptr ? bloom->rows().row(blend.first, part) + left : nullptr;
       below_[part] = bloom != nullptr ? bloom->rows().row(blend.second, part) + left : nullptr;
     }
@@ -77,14 +76,14 @@ HWY_INLINE Floats rolled_off(Floats part, Floats knee) {
 
 // kGeneral covers 16 bits and transparency, which are for stills and may be slower.
 template <bool kEffects, bool kGeneral>
-HWY_INLINE void develop_row(const ToneMapInputs& negative, const Stretch& stretch, const FrameFormat& format, int y,
+HWY_INLINE void develop_row(const ToneMapInputs& inputs, const Region& region, const FrameFormat& format, int y,
                             std::uint8_t* HWY_RESTRICT row) {
-  const RowLight light(negative, stretch, y);
-  const int left = stretch.area.left, right = stretch.area.right;
-  const std::uint8_t* stroke = negative.stroke.row(y);
-  const Color line = negative.stroke_color, back = format.transparent ? Color{0, 0, 0, 0} : negative.background;
+  const RowLight light(inputs, region, y);
+  const int left = region.area.left, right = region.area.right;
+  const std::uint8_t* stroke = inputs.stroke.row(y);
+  const Color line = inputs.stroke_color, back = format.transparent ? Color{0, 0, 0, 0} : inputs.background;
   const bool deep = kGeneral && format.depth == 16, transparent = kGeneral && format.transparent;
-  const bool painted = negative.painted, radiant = negative.radiant;
+  const bool painted = inputs.painted, radiant = inputs.radiant;
   const int lanes = static_cast<int>(Lanes(d)), pixel_bytes = deep ? 8 : 4;
   const Floats one = Set(d, 1), full = Set(d, deep ? 65535.0F : 255.0F);
 
@@ -145,22 +144,20 @@ HWY_INLINE void fill_span(std::uint32_t pixel, int left, int right, std::uint8_t
   std::fill(pixels + left, pixels + right, pixel);
 }
 
-void develop_stretch(const ToneMapInputs& negative, const Stretch& stretch, Frame& frame) {
+void develop_region(const ToneMapInputs& inputs, const Region& region, Frame& frame) {
   const FrameFormat format = frame.format;
-  const bool has_effects = stretch.has_afterglow || stretch.has_bloom;
+  const bool has_effects = region.has_afterglow || region.has_bloom;
   // A scene's colours are whole levels, which dither leaves as they are.
-  const auto level = [](float part) { return static_cast<std::uint32_t>(std::lround(part * 255)); };
-  const Color back = negative.background;
-  const std::uint32_t background = level(back.red) | level(back.green) << 8 | level(back.blue) << 16 | 0xffU << 24;
-  for (int y = stretch.area.top; y < stretch.area.bottom; ++y) {
+  const std::uint32_t background = to_rgba8(inputs.background) | 0xffU << 24;
+  for (int y = region.area.top; y < region.area.bottom; ++y) {
     if (format.depth == 16 || format.transparent) {
-      develop_row<true, true>(negative, stretch, format, y, frame.row(y));
+      develop_row<true, true>(inputs, region, format, y, frame.row(y));
     } else if (has_effects) {
-      develop_row<true, false>(negative, stretch, format, y, frame.row(y));
-    } else if (stretch.light.first != nullptr || stretch.has_stroke) {
-      develop_row<false, false>(negative, stretch, format, y, frame.row(y));
+      develop_row<true, false>(inputs, region, format, y, frame.row(y));
+    } else if (region.light.first != nullptr || region.has_stroke) {
+      develop_row<false, false>(inputs, region, format, y, frame.row(y));
     } else {
-      fill_span(background, stretch.area.left, stretch.area.right, frame.row(y));
+      fill_span(background, region.area.left, region.area.right, frame.row(y));
     }
   }
 }
@@ -171,28 +168,27 @@ HWY_AFTER_NAMESPACE();
 #if HWY_ONCE
 namespace carom {
 
-HWY_EXPORT(develop_stretch);
+HWY_EXPORT(develop_region);
 
-void develop(const ToneMapInputs& negative, const Stretch& stretch, Frame& frame) {
-  HWY_DYNAMIC_DISPATCH(develop_stretch)(negative, stretch, frame);
+void develop(const ToneMapInputs& inputs, const Region& region, Frame& frame) {
+  HWY_DYNAMIC_DISPATCH(develop_region)(inputs, region, frame);
 }
 
-void develop(const ToneMapInputs& negative, const LightBuffer& light, Frame& frame) {
+void develop(const ToneMapInputs& inputs, const LightBuffer& light, Frame& frame) {
   const Patches& lit = light.lit;
   parallel_for(lit.bands(), [&](std::size_t index) {
     const int band = static_cast<int>(index);
     const auto contents = [&](int column) {
-      return std::array{lit.has(column, band),
-                        negative.afterglow != nullptr && negative.afterglow->lit.has(column, band),
-                        negative.bloom != nullptr && negative.bloom->lit().has(column, band),
-                        negative.stroke.inked().has(column, band)};
+      return std::array{lit.has(column, band), inputs.afterglow != nullptr && inputs.afterglow->lit.has(column, band),
+                        inputs.bloom != nullptr && inputs.bloom->lit().has(column, band),
+                        inputs.stroke.inked().has(column, band)};
     };
     for (int first = 0, end = 0; first < lit.columns(); first = end) {
       const auto held = contents(first);
       while (end < lit.columns() && contents(end) == held) ++end;
       const auto [has_light, has_afterglow, has_bloom, has_stroke] = held;
       const Rect area = lit.area(first, end, band).within(Rect::of(light.size()));
-      develop(negative, {area, has_light ? light.rows_from(area) : LightRows{}, has_afterglow, has_bloom, has_stroke},
+      develop(inputs, {area, has_light ? light.rows_from(area) : LightRows{}, has_afterglow, has_bloom, has_stroke},
               frame);
     }
   });

@@ -1,4 +1,4 @@
-// From light to a picture, on the processor. gl/develop.comp is the same for a device, and derives the tone curve.
+// Turns light into a picture on the processor. gl/develop.comp does so on a device, and derives the tone curve.
 #pragma once
 
 #include "renderer/film/cpu/effects.hpp"
@@ -8,7 +8,7 @@ namespace carom {
 // All that goes into a picture besides the light itself.
 struct ToneMapInputs {
   bool painted;  // The light's fourth part is already how much it covers, not a density.
-  bool radiant;  // Its colour may exceed its density.
+  bool radiant;  // The light's colour may exceed its density.
   const LightBuffer* afterglow;
   float fade;
   const Bloom* bloom;
@@ -16,16 +16,16 @@ struct ToneMapInputs {
   Color stroke_color, background;
 };
 
-void develop(const ToneMapInputs& negative, const LightBuffer& light, Frame& frame);
+void develop(const ToneMapInputs& inputs, const LightBuffer& light, Frame& frame);
 
 // A rectangle of the frame, and what it has in it.
-struct Stretch {
+struct Region {
   Rect area;
-  LightRows light;  // From the area's corner. Rows are read in whole vectors.
+  LightRows light;  // Rows start at the area's corner, and are read in whole vectors.
   bool has_afterglow = false, has_bloom = false, has_stroke = false;
 };
 
 // One rectangle, on the calling thread: for light that is still in the cache.
-void develop(const ToneMapInputs& negative, const Stretch& stretch, Frame& frame);
+void develop(const ToneMapInputs& inputs, const Region& region, Frame& frame);
 
 }  // namespace carom

@@ -74,7 +74,7 @@ void DrawList::start(Size size) {
                        .b = b,
                        .radius = static_cast<float>(radius)});
   };
-  // Short pieces, because each visits its whole box.
+  // Pieces are short, because each visits its whole box.
   const Point span{to - from};
   const double longest = std::max(24.0, 4 * width);
   if (glm::dot(span, span) < longest * longest) return add_piece(from, to);

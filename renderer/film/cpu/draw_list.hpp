@@ -14,7 +14,7 @@
 namespace carom {
 
 struct Sphere {
-  glm::vec3 center;  // In the world.
+  glm::vec3 center;  // The centre is a place in the world.
   float radius = 1;
   Color color;
   float glow = 0;      // Light of its own, as a share of its colour.
@@ -29,7 +29,7 @@ struct Shape {
   Form form;
   Rect box;
   std::array<float, 4> paint;  // Squared sRGB, and alpha.
-  std::uint32_t line = 0;      // A sheet's segments of one line share it. For a stencil, where its coverage starts.
+  std::uint32_t line = 0;      // A list's segments of one line share it. For a stencil, where its coverage starts.
 
   // disc      a: the centre                                   radius, relief
   // segment   a, b: the ends, with 1 / depth as z             radius
@@ -44,20 +44,21 @@ struct Shape {
 // The pixels that hold these corners, and all between. Empty if a coordinate is not a number.
 Rect box_between(Point low, Point high, Size size);
 
-// Sheets lie side by side while threads write to them, so each has cache lines of its own.
+// Lists lie side by side while threads write to them, so each has cache lines of its own.
 class alignas(64) DrawList {
  public:
   static constexpr int kTile = 64;
 
-  // In pixels. A shape thinner than a pixel is drawn fainter, so it neither flickers nor vanishes. `relief`, from 0 to
-  // 1, shades a disc like a low dome. A line has round ends, and where it is translucent its joints show no beads.
+  // Lengths are in pixels. A shape thinner than a pixel is drawn fainter, so it neither flickers nor vanishes.
+  // `relief`, from 0 to 1, shades a disc like a low dome. A line has round ends, and where it is translucent its joints
+  // show no beads.
   void disc(Point center, double radius, Color color, float relief = 0);
   void line(std::span<const Point> points, double width, Color color);
   void triangle(Point a, Point b, Point c, Color color);
   // `coverage` is `size.height` rows of `size.width` bytes, such as a line of text. It is copied.
   void stencil(int left, int top, Size size, std::span<const std::uint8_t> coverage, Color color);
 
-  // In the world, with its width in pixels. It is cut off behind the camera.
+  // Draws a line through places in the world, with its width in pixels. It is cut off behind the camera.
   void line(const SpaceCamera& camera, std::span<const Place> places, double width, Color color);
 
   const std::uint8_t* coverage_of(const Shape& stencil) const { return stencils_.data() + stencil.line; }

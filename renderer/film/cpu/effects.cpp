@@ -99,7 +99,7 @@ void sum_columns(const LightBuffer& light, const LightBuffer* afterglow, float f
   }
 }
 
-// From a row of cells to the pixels from `left` up to `right`.
+// Stretches a row of cells over the pixels from `left` up to `right`.
 void stretch_row(const float* cells, const Bloom::Columns& columns, int left, int right, float* to) {
   const hn::RebindToSigned<decltype(d)> di;
   for (int x = left; x < right; x += static_cast<int>(Lanes(d))) {
@@ -243,7 +243,7 @@ void Bloom::fill_cells(int row, const Patches& sources, const LightBuffer& light
 }
 
 void Bloom::blur_cells(int row) {
-  Rect wanted;  // By the pixels that blend this row of cells.
+  Rect wanted;  // The pixels that blend this row of cells lie within this area.
   for_each_run_in(lit_, strip(row - 1, row + 2), [&](const Rect& run) { wanted = wanted.joined(run); });
   if (wanted.empty()) return;
   const int left = columns_.first[wanted.left], right = std::min(columns_.first[wanted.right] + 2, plan_.cells.width);

@@ -1,4 +1,4 @@
-// What happens to light between the splat and the picture. draw/film.hpp describes the steps.
+// What happens to light between the splat and the picture. film/film.hpp describes the steps.
 #pragma once
 
 #include "renderer/film/cpu/light_buffer.hpp"
@@ -6,7 +6,7 @@
 
 namespace carom {
 
-// Replaces `discs` by `points` convolved with the grain's disc.
+// Replaces `discs` by `points` convolved with the kernel's disc.
 void spread_discs(const LightBuffer& points, const SplatKernel& kernel, LightBuffer& discs);
 
 void add_to_afterglow(const LightBuffer& light, float fade, LightBuffer& afterglow);
@@ -34,7 +34,7 @@ class Bloom {
   Size size() const { return size_; }
   int cell() const { return plan_.cell; }
   const LightBuffer& rows() const { return rows_; }
-  const Patches& lit() const { return lit_; }  // Of the frame. Elsewhere there is no halo, whatever the rows hold.
+  const Patches& lit() const { return lit_; }  // The frame has no halo outside these patches, whatever the rows hold.
 
   // Each column of pixels blends the cell `first` with a `share` of the next.
   struct Columns {

@@ -19,7 +19,7 @@ inline constexpr hn::Rebind<std::int32_t, hn::CappedTag<float, 8>> kInts;
 inline constexpr std::size_t kLanes = hn::MaxLanes(kFloats);
 using Floats = decltype(Zero(kFloats));
 using Ints = decltype(Zero(kInts));
-using Flags = decltype(FirstN(kFloats, 0));
+using mask = decltype(FirstN(kFloats, 0));
 
 struct real {
   real() = default;
@@ -43,17 +43,19 @@ HWY_INLINE real round(real a) { return Round(a.lanes); }
 HWY_INLINE real saturated(real a) { return min(max(a, 0.0F), 1.0F); }
 HWY_INLINE real counting_from(int first) { return ConvertTo(kFloats, Add(Iota(kInts, 0), Set(kInts, first))); }
 
-HWY_INLINE Flags operator<(real a, real b) { return Lt(a.lanes, b.lanes); }
-HWY_INLINE Flags operator>(real a, real b) { return Gt(a.lanes, b.lanes); }
-HWY_INLINE Flags operator>=(real a, real b) { return Ge(a.lanes, b.lanes); }
-HWY_INLINE bool none(Flags flags) { return AllFalse(kFloats, flags); }
-HWY_INLINE real where(Flags flags, real a) { return IfThenElseZero(flags, a.lanes); }
-HWY_INLINE real where(Flags flags, real a, real b) { return IfThenElse(flags, a.lanes, b.lanes); }
+HWY_INLINE mask operator<(real a, real b) { return Lt(a.lanes, b.lanes); }
+HWY_INLINE mask operator>(real a, real b) { return Gt(a.lanes, b.lanes); }
+HWY_INLINE mask operator>=(real a, real b) { return Ge(a.lanes, b.lanes); }
+HWY_INLINE mask operator&&(mask a, mask b) { return And(a, b); }
+HWY_INLINE mask operator!(mask a) { return Not(a); }
+HWY_INLINE bool any(mask flags) { return !AllFalse(kFloats, flags); }
+HWY_INLINE real select(mask flags, real a) { return IfThenElseZero(flags, a.lanes); }
+HWY_INLINE real select(mask flags, real a, real b) { return IfThenElse(flags, a.lanes, b.lanes); }
 
 HWY_INLINE real load_unaligned(const float* from) { return LoadU(kFloats, from); }
 HWY_INLINE void store_unaligned(real values, float* to) { StoreU(values.lanes, kFloats, to); }
 
-// These take aligned addresses.
+// load() and store() take aligned addresses.
 HWY_INLINE real load(const float* from) { return Load(kFloats, from); }
 HWY_INLINE Ints load(const std::uint32_t* from) { return Load(kInts, reinterpret_cast<const std::int32_t*>(from)); }
 HWY_INLINE void store(real values, float* to) { Store(values.lanes, kFloats, to); }

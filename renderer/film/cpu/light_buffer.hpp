@@ -9,7 +9,7 @@ namespace carom {
 
 // Some rows of light, wherever they are kept.
 struct LightRows {
-  const float* first = nullptr;  // Null if all is dark.
+  const float* first = nullptr;  // The pointer is null if all is dark.
   std::ptrdiff_t row_stride = 0, part_stride = 0;
 
   const float* row(int y, int part) const { return first + y * row_stride + part * part_stride; }
@@ -36,7 +36,7 @@ class LightBuffer {
   float* row(int y, int part) const { return values_.data() + ((y + margin_) * kParts + part) * stride_ + margin_; }
   LightRows rows_from(const Rect& area) const { return {row(area.top, 0) + area.left, kParts * stride_, stride_}; }
 
-  Patches lit;  // Within the frame, all is zero outside them.
+  Patches lit;  // Within the frame, all light is zero outside these patches.
 
  private:
   Size size_;

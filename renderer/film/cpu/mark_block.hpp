@@ -11,13 +11,13 @@ namespace carom {
 
 // Sorting is bound by memory, so a dot is kept to 16 bytes: its reach and strength are floats of 16 bits, with 11 of
 // mantissa and no sign, whose exponents start at these.
-inline constexpr int kSqueezeShift = 12;
-inline constexpr float kLeastReach = 0x1p-1F, kLeastStrength = 0x1p-21F, kSqueezeRange = 0x1p31F;
+inline constexpr int kCompressShift = 12;
+inline constexpr float kLeastReach = 0x1p-1F, kLeastStrength = 0x1p-21F, kCompressRange = 0x1p31F;
 
 struct alignas(16) MarkRecord {
   float x, y;
   std::uint32_t color;
-  std::uint32_t squeezed;  // The reach, above the strength.
+  std::uint32_t compressed;  // The reach, above the strength.
 };
 
 // What a bar has besides.
@@ -28,11 +28,11 @@ struct alignas(16) AxisRecord {
 // Some marks of one layer, by tile. Those that span more than two tiles each way follow the last tile's, and every tile
 // looks through them: that costs less than drawing them does, and bounds the records at four to a mark.
 struct MarkBlock {
-  const MarkLayer* layer = nullptr;  // Only until it is sorted.
+  const MarkLayer* layer = nullptr;  // The layer lasts only until the block is sorted.
   Ink ink;
   std::size_t first_item = 0, items = 0;
 
-  // Both have a vector's worth to spare at their ends.
+  // Marks and axes have a vector's worth to spare at their ends.
   std::vector<MarkRecord> marks;
   std::vector<AxisRecord> axes;
   std::vector<std::uint32_t> starts;

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <bit>
-#include <type_traits>
 #include <utility>
 
 #include "renderer/engine/parallel.hpp"
@@ -21,13 +20,13 @@ namespace carom {
 namespace {
 
 constexpr std::size_t kBatchesPerBlock = 48;
-// These bound the records of a pass at about 40 MiB of dots.
+// Two limits bound the records of a pass at about 40 MiB of dots.
 constexpr std::size_t kBatchesPerPass = 8192, kBlocksPerPass = 256;
 
 // A mark's place is its first tile, and whether it also touches the next column and the next row.
 constexpr std::uint32_t kWide = 1U << 29, kTall = 1U << 30;
 
-struct MarkRoom {
+struct MarkScratch {
   static constexpr std::size_t kSize = kBatchesPerBlock * MarkBatch::kSize;
 
   struct Copy {
@@ -51,29 +50,29 @@ struct Grid {
 
 // Counts each tile's marks, and returns the copies that those which cross an edge need. Whether one does is as good as
 // random, so nothing here branches on it.
-std::span<const MarkRoom::Copy> count_by_tile(const Grid& grid, MarkRoom& room, std::uint32_t count,
-                                              std::uint32_t* HWY_RESTRICT counts) {
+std::span<const MarkScratch::Copy> count_by_tile(const Grid& grid, MarkScratch& scratch, std::uint32_t count,
+                                                 std::uint32_t* HWY_RESTRICT counts) {
   std::size_t straddlers = 0, copies = 0;
   for (std::uint32_t i = 0; i < count; ++i) {
-    const std::uint32_t place = room.places[i];
+    const std::uint32_t place = scratch.places[i];
     ++counts[place % kWide];
-    room.straddlers[straddlers] = i;
+    scratch.straddlers[straddlers] = i;
     straddlers += place >= kWide ? 1 : 0;
   }
-  for (const std::uint32_t i : std::span(room.straddlers, straddlers)) {
-    const std::uint32_t place = room.places[i], tile = place % kWide, wide = place / kWide % 2, tall = place / kTall;
-    room.copies[copies] = {i, tile + 1};
-    room.copies[copies += wide] = {i, tile + grid.columns};
-    room.copies[copies += tall] = {i, tile + grid.columns + 1};
+  for (const std::uint32_t i : std::span(scratch.straddlers, straddlers)) {
+    const std::uint32_t place = scratch.places[i], tile = place % kWide, wide = place / kWide % 2, tall = place / kTall;
+    scratch.copies[copies] = {i, tile + 1};
+    scratch.copies[copies += wide] = {i, tile + grid.columns};
+    scratch.copies[copies += tall] = {i, tile + grid.columns + 1};
     copies += wide & tall;
   }
-  for (const MarkRoom::Copy& copy : std::span(room.copies, copies)) ++counts[copy.tile];
-  return {room.copies, copies};
+  for (const MarkScratch::Copy& copy : std::span(scratch.copies, copies)) ++counts[copy.tile];
+  return {scratch.copies, copies};
 }
 
 // The records keep their room from frame to frame, unless it is far too much.
 template <class Record>
-Record* with_room(std::vector<Record>& records, std::size_t count) {
+Record* with_capacity(std::vector<Record>& records, std::size_t count) {
   constexpr std::size_t kSpare = 16;
   if (records.size() < count + kSpare || records.size() > 2 * count + 1024)
     records = std::vector<Record>(count + count / 16 + kSpare);
@@ -82,24 +81,24 @@ Record* with_room(std::vector<Record>& records, std::size_t count) {
 
 // A counting sort.
 template <bool kBars>
-void sort_by_tile(const Grid& grid, MarkRoom& room, std::uint32_t count, MarkBlock& block) {
+void sort_by_tile(const Grid& grid, MarkScratch& scratch, std::uint32_t count, MarkBlock& block) {
   // Filling a tile moves its cursor on to the next tile's start, so the cursors are kept one place along.
   block.starts.assign(grid.nowhere() + 2, 0);
   std::uint32_t* HWY_RESTRICT next = block.starts.data() + 1;
-  const auto copies = count_by_tile(grid, room, count, next);
+  const auto copies = count_by_tile(grid, scratch, count, next);
   std::uint32_t total = 0;
   for (std::uint32_t tile = 0; tile <= grid.nowhere(); ++tile) total += std::exchange(next[tile], total);
 
-  MarkRecord* HWY_RESTRICT marks = with_room(block.marks, total);
-  AxisRecord* HWY_RESTRICT axes = with_room(block.axes, kBars ? total : 0);
+  MarkRecord* HWY_RESTRICT marks = with_capacity(block.marks, total);
+  AxisRecord* HWY_RESTRICT axes = with_capacity(block.axes, kBars ? total : 0);
   for (std::uint32_t i = 0; i < total; i += 4) __builtin_prefetch(marks + i, 1, 2);
   const auto put = [&](std::uint32_t mark, std::uint32_t tile) {
     const std::uint32_t place = next[tile]++;
-    marks[place] = room.marks[mark];
-    if (kBars) axes[place] = room.axes[mark];
+    marks[place] = scratch.marks[mark];
+    if (kBars) axes[place] = scratch.axes[mark];
   };
-  for (std::uint32_t i = 0; i < count; ++i) put(i, room.places[i] % kWide);
-  for (const MarkRoom::Copy& copy : copies) put(copy.mark, copy.tile);
+  for (std::uint32_t i = 0; i < count; ++i) put(i, scratch.places[i] % kWide);
+  for (const MarkScratch::Copy& copy : copies) put(copy.mark, copy.tile);
 }
 
 }  // namespace
@@ -110,26 +109,26 @@ HWY_BEFORE_NAMESPACE();
 namespace carom::HWY_NAMESPACE {
 using namespace lanes;
 
-HWY_INLINE Ints squeezed(real value, float least) {
-  const Ints bits = BitCast(kInts, min(max(value, least), least * kSqueezeRange).lanes);
-  return hn::ShiftRight<kSqueezeShift>(Sub(bits, ints(std::bit_cast<std::uint32_t>(least))));
+HWY_INLINE Ints compressed(real value, float least) {
+  const Ints bits = BitCast(kInts, min(max(value, least), least * kCompressRange).lanes);
+  return hn::ShiftRight<kCompressShift>(Sub(bits, ints(std::bit_cast<std::uint32_t>(least))));
 }
 
 // The first and last tiles, along one axis, whose pixels' centres a mark can reach.
 struct TileRange {
   HWY_INLINE TileRange(real center, real extent, int pixels) {
     const real low = center - extent + 0.5f, high = center + extent - 0.5f, limit = static_cast<float>(pixels - 1);
-    seen = And(Lt(low.lanes, (limit + 1.0f).lanes), Ge(high.lanes, Zero(kFloats)));
-    first = truncated(max(IfThenElseZero(seen, low.lanes), 0.0f) * (1.0f / kTile));
-    more = Sub(truncated(min(IfThenElseZero(seen, high.lanes), limit) * (1.0f / kTile)), first);
+    seen = low < limit + 1.0f && high >= 0.0f;
+    first = truncated(max(select(seen, low), 0.0f) * (1.0f / kTile));
+    more = Sub(truncated(min(select(seen, high), limit) * (1.0f / kTile)), first);
   }
 
-  hn::Mask<std::remove_const_t<decltype(kFloats)>> seen;
+  mask seen;
   Ints first, more;
 };
 
 // Returns the greatest reach of those that are seen.
-float make_records(const Grid& grid, bool dots, const MarkBatch& batch, std::size_t count, MarkRoom& room,
+float make_records(const Grid& grid, bool dots, const MarkBatch& batch, std::size_t count, MarkScratch& scratch,
                    std::size_t first) {
   real greatest = 0.0f;
   for (std::size_t i = 0; i < count; i += kLanes) {
@@ -141,20 +140,19 @@ float make_records(const Grid& grid, bool dots, const MarkBatch& batch, std::siz
       across = abs(along_x) * span + abs(along_y) * reach;
       down = abs(along_y) * span + abs(along_x) * reach;
       StoreInterleaved4(along_x.lanes, along_y.lanes, span.lanes, load(batch.slope + i).lanes, kFloats,
-                        &room.axes[first + i].along_x);
+                        &scratch.axes[first + i].along_x);
     }
     const TileRange columns(x, across, grid.size.width), rows(y, down, grid.size.height);
-    const auto seen = And(And(columns.seen, rows.seen),
-                          And(Ge(strength.lanes, Set(kFloats, kLeastStrength)), FirstN(kFloats, count - i)));
+    const mask seen = columns.seen && rows.seen && strength >= kLeastStrength && FirstN(kFloats, count - i);
     const Ints near = Or(Add(Mul(rows.first, ints(grid.columns)), columns.first),
                          Or(hn::ShiftLeft<29>(columns.more), hn::ShiftLeft<30>(rows.more)));
     const Ints place = IfThenElse(Gt(Max(columns.more, rows.more), ints(1)), ints(grid.everywhere()), near);
     StoreU(IfThenElse(RebindMask(kInts, seen), place, ints(grid.nowhere())), kInts,
-           reinterpret_cast<std::int32_t*>(room.places + first + i));
-    const Ints sizes = Or(hn::ShiftLeft<16>(squeezed(reach, kLeastReach)), squeezed(strength, kLeastStrength));
+           reinterpret_cast<std::int32_t*>(scratch.places + first + i));
+    const Ints sizes = Or(hn::ShiftLeft<16>(compressed(reach, kLeastReach)), compressed(strength, kLeastStrength));
     StoreInterleaved4(x.lanes, y.lanes, BitCast(kFloats, load(batch.color + i)), BitCast(kFloats, sizes), kFloats,
-                      &room.marks[first + i].x);
-    greatest = max(greatest, IfThenElseZero(seen, reach.lanes));
+                      &scratch.marks[first + i].x);
+    greatest = max(greatest, select(seen, reach));
   }
   return GetLane(MaxOfLanes(kFloats, greatest.lanes));
 }
@@ -170,17 +168,17 @@ HWY_EXPORT(make_records);
 namespace {
 
 void sort_block(const Grid& grid, MarkBlock& block) {
-  thread_local const Pages<MarkRoom> room(1);
+  thread_local const Pages<MarkScratch> scratch(1);
   const bool dots = block.ink.dots;
   std::size_t count = 0;
   block.greatest_reach = 0;
   const MarkSink sink = [&](const MarkBatch& batch, std::size_t size) {
-    const float reach = HWY_DYNAMIC_DISPATCH(make_records)(grid, dots, batch, size, room[0], count);
+    const float reach = HWY_DYNAMIC_DISPATCH(make_records)(grid, dots, batch, size, scratch[0], count);
     block.greatest_reach = std::max(block.greatest_reach, reach);
     count += size;
   };
   for (std::size_t item = 0; item < block.items; ++item) block.layer->source(block.first_item + item, sink);
-  (dots ? sort_by_tile<false> : sort_by_tile<true>)(grid, room[0], static_cast<std::uint32_t>(count), block);
+  (dots ? sort_by_tile<false> : sort_by_tile<true>)(grid, scratch[0], static_cast<std::uint32_t>(count), block);
 }
 
 }  // namespace

@@ -15,7 +15,7 @@
 
 namespace carom {
 
-// The fields of draw/marks.glsl's Mark. Dots leave the last four alone.
+// The fields of film/marks.glsl's Mark. Dots leave the last four alone.
 struct alignas(64) MarkBatch {
   static constexpr std::size_t kSize = 256;
 
@@ -44,16 +44,16 @@ class MarkSplatter {
   // whether there was only one.
   bool sort(Size size, std::span<const MarkLayer> layers, TiledLight& light, const std::stop_token& stop);
 
-  // Then either this adds the last pass to the light,
+  // Adds the last pass of sort() to the light.
   void finish(TiledLight& light, const std::stop_token& stop) const;
-  // or, if there was only one, this paints it for `sink`. It takes just the tiles' places from the light.
+  // Paints the only pass of sort() for `sink`, in place of finish(). It takes just the tiles' places from the light.
   void paint(const TiledLight& light, const TileSink& sink, const std::stop_token& stop) const;
 
  private:
   void add_pass(TiledLight& light, const std::stop_token& stop) const;
 
   std::vector<MarkBlock> blocks_;
-  std::size_t sorted_ = 0;  // Of the blocks, in this pass.
+  std::size_t sorted_ = 0;  // The present pass has sorted this many blocks.
 };
 
 }  // namespace carom

@@ -30,7 +30,7 @@ struct Shapes {
 constexpr int kSpan = 8;
 static_assert(kLanes <= kSpan);
 
-constexpr std::uint32_t kFetchedAhead = 64;  // Marks.
+constexpr std::uint32_t kFetchedAhead = 64;  // The count is of marks.
 
 // A vector, to be read a lane at a time.
 template <class T>
@@ -71,16 +71,16 @@ struct Spans {
   real first, count;
 };
 
-// As many marks as a vector has lanes, with their places counted from the tile's corner.
+// A group is as many marks as a vector has lanes, with their places counted from the tile's corner.
 template <bool kCovers>
 struct Group {
   HWY_INLINE Group(const MarkRecord* records, const Ink& ink, const Rect& tile) {
-    Floats color, squeezed;
-    LoadInterleaved4(kFloats, &records->x, x.lanes, y.lanes, color, squeezed);
+    Floats color, compressed;
+    LoadInterleaved4(kFloats, &records->x, x.lanes, y.lanes, color, compressed);
     x = x - static_cast<float>(tile.left);
     y = y - static_cast<float>(tile.top);
-    reach = unsqueezed(hn::ShiftRight<16>(BitCast(kInts, squeezed)), kLeastReach);
-    strength = unsqueezed(BitCast(kInts, squeezed), kLeastStrength);
+    reach = decompressed(hn::ShiftRight<16>(BitCast(kInts, compressed)), kLeastReach);
+    strength = decompressed(BitCast(kInts, compressed), kLeastStrength);
     const Ints bytes = BitCast(kInts, color);
     const real gain = (kCovers ? real(1.0F) : strength) * (ink.gain / (255 * 255));
     StoreInterleaved4(light_of(bytes, gain), light_of(hn::ShiftRight<8>(bytes), gain),
@@ -88,9 +88,9 @@ struct Group {
                       reinterpret_cast<float*>(colors));
   }
 
-  HWY_INLINE static real unsqueezed(Ints bits, float least) {
-    return BitCast(
-        kFloats, Add(hn::ShiftLeft<kSqueezeShift>(And(bits, ints(0xffff))), ints(std::bit_cast<std::uint32_t>(least))));
+  HWY_INLINE static real decompressed(Ints bits, float least) {
+    return BitCast(kFloats, Add(hn::ShiftLeft<kCompressShift>(And(bits, ints(0xffff))),
+                                ints(std::bit_cast<std::uint32_t>(least))));
   }
 
   HWY_INLINE static Floats light_of(Ints bytes, real gain) {
@@ -122,7 +122,7 @@ HWY_INLINE void add_squares(const Each<float> (&amounts)[kSide][kSide], const Ea
 }
 
 #if HWY_TARGET == HWY_AVX2 || HWY_TARGET == HWY_AVX3
-// The same sums, two or four pixels at a time.
+// Wide targets make the same sums two or four pixels at a time.
 HWY_INLINE void add_squares(const Each<float> (&amounts)[4][4], const Each<std::uint32_t>& corners, const Quad* colors,
                             std::size_t count, Quad* HWY_RESTRICT sums) {
   alignas(32) float rows[4][4 * kLanes];
@@ -212,20 +212,18 @@ HWY_INLINE void paint_bars(const Group<kCovers>& bars, const AxisRecord* axes, s
                            Quad* HWY_RESTRICT sums) {
   real along_x, along_y, span, slope;
   LoadInterleaved4(kFloats, &axes->along_x, along_x.lanes, along_y.lanes, span.lanes, slope.lanes);
-  const auto steep = Gt(Abs(along_y.lanes), Abs(along_x.lanes));
-  const real major = IfThenElse(steep, bars.y.lanes, bars.x.lanes),
-             minor = IfThenElse(steep, bars.x.lanes, bars.y.lanes);
-  const real along = IfThenElse(steep, along_y.lanes, along_x.lanes),
-             aside = IfThenElse(steep, along_x.lanes, along_y.lanes);
+  const mask steep = abs(along_y) > abs(along_x);
+  const real major = select(steep, bars.y, bars.x), minor = select(steep, bars.x, bars.y);
+  const real along = select(steep, along_y, along_x), aside = select(steep, along_x, along_y);
   const real half = bars.reach / max(abs(along), 0.5F), lean = aside * along / max(along * along, 0.25F);
   const Spans slices(major, abs(along) * span + abs(aside) * bars.reach);
   // A long bar may pass the tile by.
   const real miss = abs(minor + (kTile * 0.5F - major) * lean - kTile * 0.5F) - half - abs(lean) * (kTile * 0.5F);
-  const real width = IfThenElseZero(Lt(miss.lanes, Set(kFloats, kTile * 0.5F)), min(half * 2.0F + 1.0F, kTile).lanes);
+  const real width = select(miss < kTile * 0.5F, min(half * 2.0F + 1.0F, kTile));
 
   const auto firsts = each_whole(slices.first), ends = each_whole(slices.first + slices.count),
              widths = each_whole(width);
-  const auto steps = each_whole(IfThenElse(steep, Set(kFloats, 1), Set(kFloats, kSumsStride)));
+  const auto steps = each_whole(select(steep, 1.0F, kSumsStride));
   const auto majors = each(major), minors = each(minor), alongs = each(along), asides = each(aside),
              halves = each(half);
   const auto leans = each(lean), spans = each(span), reaches = each(bars.reach), slopes = each(slope),
@@ -233,7 +231,7 @@ HWY_INLINE void paint_bars(const Group<kCovers>& bars, const AxisRecord* axes, s
   for (std::size_t bar = 0; bar < count; ++bar) {
     const Quad color = bars.colors[bar];
     const std::uint32_t pixels = widths.lane[bar], step = steps.lane[bar];
-    const auto stride = static_cast<float>(kSumsStride + 1 - step);  // From slice to slice.
+    const auto stride = static_cast<float>(kSumsStride + 1 - step);  // Slices lie this far apart.
     for (std::uint32_t slice = firsts.lane[bar]; slice < ends.lane[bar]; slice += kLanes) {
       const real centers = centers_from(slice), ahead = centers - majors.lane[bar];
       const real start = pixel_past(ahead * leans.lane[bar] + (minors.lane[bar] - halves.lane[bar]),
@@ -304,7 +302,7 @@ bool sum_tile(std::span<const MarkBlock> blocks, std::size_t tile, const TiledLi
 
 void add_marks_to_light(std::span<const MarkBlock> blocks, std::size_t tile, TiledLight& light) {
   alignas(64) Quad sums[kSumsStride * kSumsStride];
-  if (sum_tile(blocks, tile, light, sums)) hand_over(sums, 1, light, tile);
+  if (sum_tile(blocks, tile, light, sums)) store_tile(sums, 1, light, tile);
 }
 
 void give_marks_to_sink(std::span<const MarkBlock> blocks, std::size_t tile, const TiledLight& light,

@@ -10,14 +10,14 @@ RowMask bits_between(int first, int end) { return end > first ? ~RowMask{0} >> (
 
 bool is_sphere(const Listed& listed) { return listed.shape->form == Shape::Form::sphere; }
 
-// From the eye to the centre, in the world. All that is seen of a sphere is nearer than that.
+// Measures from the eye to the centre, in the world. All that is seen of a sphere is nearer than that.
 float distance_of(const Shape& sphere) { return glm::length(sphere.a) * sphere.radius; }
 
 // A sphere shows as an ellipse with a soft edge. It lies within the outer circle, and hides the inner one.
 class Outline {
  public:
   Outline(const Scenery& scenery, const Shape& sphere, const Rect& tile) {
-    constexpr float kWidest = 1e5F;  // Pixels. Past this, rounding would blur the circles.
+    constexpr float kWidest = 1e5F;  // Past so many pixels, rounding would blur the circles.
     const float squared_depth = sphere.a.z * sphere.a.z - 1, scale = scenery.focal_length / squared_depth;
     const float depth = std::sqrt(squared_depth), edge = 0.6F * glm::length(sphere.a) / depth;
     const float outer = std::sqrt(glm::dot(sphere.a, sphere.a) - 1) * scale + edge;
@@ -59,7 +59,7 @@ Occlusion::Occlusion(const Scenery& scenery, std::span<Listed> shapes, const Rec
     nearest_so_far[i] = nearest;
   }
 
-  // Those that are kept gather at the list's end, and those from `covering` on have begun to hide.
+  // Shapes that are kept gather at the list's end, and those from `covering` on have begun to hide.
   std::size_t kept = shapes.size(), covering = kept;
   const auto cover_before = [&](float distance) {
     for (; covering > kept; --covering) {

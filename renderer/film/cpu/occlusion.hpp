@@ -16,7 +16,7 @@ using RowMask = std::uint64_t;
 // A shape in a tile's list.
 struct Listed {
   const Shape* shape;
-  const DrawList* sheet;
+  const DrawList* list;
   std::uint32_t first_row = 0;  // A sphere's place among the occlusion's rows.
 };
 
@@ -26,13 +26,13 @@ class Occlusion {
     RowMask seen, covered;
   };
 
-  // It reorders the list.
+  // Construction reorders the list.
   Occlusion(const Scenery& scenery, std::span<Listed> shapes, const Rect& tile);
 
-  // All but the spheres that are wholly hidden, in their order.
+  // Gives all shapes but the spheres that are wholly hidden, in their order.
   std::span<const Listed> seen() const { return seen_; }
 
-  // One for each row of a sphere's box, within the tile.
+  // Gives a Row for each row of a sphere's box, within the tile.
   const Row* rows_of(const Listed& sphere) const { return rows_.data() + sphere.first_row; }
 
   // What opaque spheres cover of a row of the frame.

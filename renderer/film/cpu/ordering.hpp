@@ -17,7 +17,7 @@ class Ordering {
     entries_.push_back(std::uint64_t{bits >> 31 != 0 ? ~bits : bits | 1U << 31} << 32 | index);
   }
 
-  // From the least key up, and by index where keys are equal.
+  // Sorts from the least key up, and by index where keys are equal.
   void sort() { hwy::Sorter()(entries_.data(), entries_.size(), hwy::SortAscending()); }
 
   std::size_t size() const { return entries_.size(); }

@@ -40,16 +40,17 @@ struct alignas(64) Cell {
 constexpr std::size_t kCellFloats = sizeof(Cell) / sizeof(float);
 constexpr std::size_t kTileSums = kSumsStride * kSumsStride;
 
-// A thread's own. It is one huge page, as the cells alone would use up the fastest table of small ones.
-struct Workroom {
-  Cell cells[kTile * kTile];  // Empty between uses.
+// Each thread has its own scratch. It is one huge page, as the cells alone would use up the fastest table of small
+// ones.
+struct Scratch {
+  Cell cells[kTile * kTile];  // The cells are empty between uses.
   std::uint32_t tiles[kBlock], records[kBlock], sorted[kBlock];
-  std::uint16_t ranks[kBlock];  // Among the block's points in the same tile.
+  std::uint16_t ranks[kBlock];  // A point's rank is its place among the block's points in its tile.
 };
 
-Workroom& workroom() {
-  thread_local const Pages<Workroom> rooms((2 << 20) / sizeof(Workroom) + 1);
-  return rooms[0];
+Scratch& thread_scratch() {
+  thread_local const Pages<Scratch> pages((2 << 20) / sizeof(Scratch) + 1);
+  return pages[0];
 }
 
 }  // namespace
@@ -95,33 +96,28 @@ HWY_INLINE void rank_group(const std::uint32_t* tiles, std::uint32_t* HWY_RESTRI
   for (std::size_t i = 0; i < kGroup; ++i) ranks[i] = static_cast<std::uint16_t>(counts[tiles[i]]++);
 }
 
-// Fills the room from `first` on. Points off the canvas, and places past the batch's count, go to a tile after the
+// Fills the scratch from `first` on. Points off the canvas, and places past the batch's count, go to a tile after the
 // last.
-void make_records(const Splatter::Pass& pass, const PointBatch batch, Workroom& room, std::size_t first,
+void make_records(const Splatter::Pass& pass, const PointBatch batch, Scratch& scratch, std::size_t first,
                   std::uint32_t* HWY_RESTRICT counts) {
   const hn::CappedTag<float, kGroup> d;
   const hn::RebindToSigned<decltype(d)> di;
-  const hn::RebindToUnsigned<decltype(d)> du;
   const hn::Rebind<std::uint16_t, decltype(d)> d16;
   const auto scale_x = Set(d, pass.scale.x), scale_y = Set(d, pass.scale.y);
   const auto offset_x = Set(d, pass.offset.x), offset_y = Set(d, pass.offset.y);
   const auto limit_x = Set(d, pass.limit.x), limit_y = Set(d, pass.limit.y);
   const auto columns = Set(di, pass.columns), nowhere = Set(di, static_cast<int>(pass.tiles));
   const auto place = Set(di, 0xf), pixel = Set(di, 0x3f0);
-  std::uint32_t *tiles = room.tiles + first, *records = room.records + first;
+  std::uint32_t *tiles = scratch.tiles + first, *records = scratch.records + first;
   // Ranking follows a few groups behind, by when their tiles have reached the cache and need no waiting for.
-  constexpr std::size_t kLag = 4 * kGroup, kAhead = 512;
+  constexpr std::size_t kLag = 4 * kGroup;
   for (std::size_t group = 0; group < PointBatch::kSize; group += kGroup) {
-    for (const void* next :
-         {static_cast<const void*>(batch.x), static_cast<const void*>(batch.y), static_cast<const void*>(batch.vx),
-          static_cast<const void*>(batch.vy), static_cast<const void*>(batch.due)}) {
-      __builtin_prefetch(static_cast<const float*>(next) + group + kAhead, 0, 2);
+    for (const void* next : batch.upcoming) {
+      if (next != nullptr) __builtin_prefetch(static_cast<const float*>(next) + group, 0, 2);
     }
     for (std::size_t i = group; i < group + kGroup; i += Lanes(d)) {
-      const auto counts_left = BitCast(di, Sub(Load(du, batch.due + i), Set(du, batch.clock)));
-      const auto left = Mul(ConvertTo(d, counts_left), Set(d, batch.count_time));
-      const auto x = Add(Mul(Sub(Load(d, batch.x + i), Mul(Load(d, batch.vx + i), left)), scale_x), offset_x);
-      const auto y = Add(Mul(Sub(Load(d, batch.y + i), Mul(Load(d, batch.vy + i), left)), scale_y), offset_y);
+      const auto x = Add(Mul(Load(d, batch.x + i), scale_x), offset_x);
+      const auto y = Add(Mul(Load(d, batch.y + i), scale_y), offset_y);
       const auto seen = And(And(Ge(x, Zero(d)), Lt(x, limit_x)), And(Ge(y, Zero(d)), Lt(y, limit_y)));
       const auto fixed_x = ConvertTo(di, IfThenElseZero(seen, x)), fixed_y = ConvertTo(di, IfThenElseZero(seen, y));
       const auto tile = Add(Mul(hn::ShiftRight<10>(fixed_y), columns), hn::ShiftRight<10>(fixed_x));
@@ -135,10 +131,10 @@ void make_records(const Splatter::Pass& pass, const PointBatch batch, Workroom& 
     }
     if (group + kGroup > batch.count)
       std::fill(tiles + std::max(group, batch.count), tiles + group + kGroup, pass.tiles);
-    if (group >= kLag) rank_group(tiles + group - kLag, counts, room.ranks + first + group - kLag);
+    if (group >= kLag) rank_group(tiles + group - kLag, counts, scratch.ranks + first + group - kLag);
   }
   for (std::size_t group = PointBatch::kSize - kLag; group < PointBatch::kSize; group += kGroup) {
-    rank_group(tiles + group, counts, room.ranks + first + group);
+    rank_group(tiles + group, counts, scratch.ranks + first + group);
   }
 }
 
@@ -146,20 +142,20 @@ void make_records(const Splatter::Pass& pass, const PointBatch batch, Workroom& 
 // learn where the point before went, in case that was the counter itself.
 void sort_block(const Splatter::Pass& pass, std::size_t block, std::size_t first_batch, std::size_t batches,
                 const PointSource& source) {
-  Workroom& room = workroom();
+  Scratch& scratch = thread_scratch();
   thread_local std::vector<std::uint32_t> counts;
   counts.assign(pass.tiles + 1, 0);
   for (std::size_t index = 0; index < batches; ++index) {
-    make_records(pass, source(first_batch + index), room, index * PointBatch::kSize, counts.data());
+    make_records(pass, source(first_batch + index), scratch, index * PointBatch::kSize, counts.data());
   }
 
   std::uint16_t* HWY_RESTRICT starts = pass.starts_of(block);
   std::exclusive_scan(counts.begin(), counts.end(), starts, 0U);
 
-  std::uint32_t* HWY_RESTRICT sorted = room.sorted;
+  std::uint32_t* HWY_RESTRICT sorted = scratch.sorted;
   for (std::size_t group = 0; group < batches * PointBatch::kSize; group += kGroup) {
-    const std::uint32_t *tiles = room.tiles + group, *records = room.records + group;
-    const std::uint16_t* ranks = room.ranks + group;
+    const std::uint32_t *tiles = scratch.tiles + group, *records = scratch.records + group;
+    const std::uint16_t* ranks = scratch.ranks + group;
     if (share_a_tile(tiles)) {
       std::memcpy(sorted + starts[tiles[0]] + ranks[0], records, kGroup * sizeof *records);
     } else {
@@ -234,7 +230,7 @@ void sum_piece(const Splatter::Pass& pass, const Splatter::Piece& piece, Quad* s
     if (starts[0] != starts[1]) runs[count++] = {records + starts[0], records + starts[1]};
   }
 
-  Cell* cells = workroom().cells;
+  Cell* cells = thread_scratch().cells;
   for (std::size_t run = 0; run < count; ++run) {
     // Runs are too short for the processor to see the next one coming.
     add_run(pass, runs[run].begin, runs[run].end, runs[std::min(run + 1, count - 1)].begin, cells);
@@ -247,7 +243,7 @@ void finish_tile(Quad* sums, std::size_t pieces, float gain, TiledLight& light, 
   for (std::size_t piece = 1; piece < pieces; ++piece) {
     for (std::size_t i = 0; i < kTileSums; ++i) sums[i] += sums[piece * kTileSums + i];
   }
-  hand_over(sums, gain, light, tile);
+  store_tile(sums, gain, light, tile);
 }
 
 }  // namespace carom::HWY_NAMESPACE
@@ -308,10 +304,10 @@ void Splatter::sum_tiles(const Pass& pass, float gain, TiledLight& light) {
 void Splatter::splat(const SplatParams& points, std::size_t batches, const PointSource& source, TiledLight& light,
                      const std::stop_token& stop) {
   const std::size_t blocks = (batches + kBatchesPerBlock - 1) / kBatchesPerBlock;
-  const std::size_t room = std::clamp<std::size_t>(blocks, 1, kBlocksPerPass);
+  const std::size_t capacity = std::clamp<std::size_t>(blocks, 1, kBlocksPerPass);
   light.begin(points.size, points.kernel.margin());
-  if (records_.size() != room * kBlock) records_ = Pages<std::uint32_t>(room * kBlock);
-  run_starts_.resize(room * (light.tiles() + 1));
+  if (records_.size() != capacity * kBlock) records_ = Pages<std::uint32_t>(capacity * kBlock);
+  run_starts_.resize(capacity * (light.tiles() + 1));
   Pass pass{.scale = points.subpixel_scale(),
             .offset = points.subpixel_offset(),
             .limit = glm::vec2{points.canvas().width - 1, points.canvas().height - 1} * float{SplatKernel::kSubpixels},

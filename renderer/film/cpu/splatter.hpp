@@ -6,6 +6,7 @@
 // thread count and vector width.
 #pragma once
 
+#include <array>
 #include <cstddef>
 #include <cstdint>
 #include <functional>
@@ -17,18 +18,16 @@
 
 namespace carom {
 
-// Some points in flight. Each is at (x, y) − (vx, vy) × (due − clock) × count_time, where the clock wraps around. They
-// are read where they are kept, so that waiting for memory overlaps the work on them. Arrays are aligned, and kSize
-// long.
+// Arrays are aligned, and kSize long.
 struct PointBatch {
   static constexpr std::size_t kSize = 1024;
 
   std::size_t count;
-  const float *x, *y, *vx, *vy;
-  const std::uint32_t* due;
+  const float *x, *y;
   const std::uint16_t* shade;
-  std::uint32_t clock;
-  float count_time;
+  // Arrays of four bytes a point that the source will read next. They are fetched while this batch is sorted, so that
+  // waiting for memory overlaps that work.
+  std::array<const void*, 5> upcoming{};
 };
 
 // Gives the batch of that index, which lasts until the thread's next call. Threads call it at once.
@@ -39,11 +38,11 @@ class Splatter {
   void splat(const SplatParams& points, std::size_t batches, const PointSource& source, TiledLight& light,
              const std::stop_token& stop);
 
-  // For the kernels.
+  // The SIMD kernels need these types.
   struct Pass;
   struct Piece {
     std::size_t tile, first_block, end_block;
-    std::size_t first_of_tile = 0, count_of_tile = 1;  // Among the pieces.
+    std::size_t first_of_tile = 0, count_of_tile = 1;  // A tile's pieces lie side by side in the list.
   };
 
  private:
@@ -52,7 +51,7 @@ class Splatter {
 
   Pages<Quad> piece_sums_;
   Pages<std::uint32_t> records_;
-  std::vector<std::uint16_t> run_starts_;  // For each block and tile.
+  std::vector<std::uint16_t> run_starts_;  // Each block has a start for each tile.
 };
 
 }  // namespace carom

@@ -17,7 +17,7 @@ struct TileSource {
   Size size;
   int side;
   std::function<bool(std::size_t index, const Rect& tile)> is_dark;
-  std::function<void(std::size_t index, const Rect& tile)> paint;  // For the sink.
+  std::function<void(std::size_t index, const Rect& tile)> paint;  // This paints a tile and gives it to the sink.
 };
 
 void paint_tiles(const TileSource& source, const TileSink& sink, const std::stop_token& stop);

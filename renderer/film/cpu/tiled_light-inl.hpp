@@ -28,7 +28,7 @@ HWY_INLINE void part_row(const Quad* row, float (&parts)[LightBuffer::kParts][kT
 }
 
 // Moves one tile's sums to the light, or adds them if the exposure has been there before.
-HWY_INLINE void hand_over(Quad* sums, float gain, TiledLight& tiled, std::size_t index) {
+HWY_INLINE void store_tile(Quad* sums, float gain, TiledLight& tiled, std::size_t index) {
   namespace hn = hwy::HWY_NAMESPACE;
   TiledLight::Tile& tile = tiled.tile(index);
   const LightBuffer& light = tiled.light();

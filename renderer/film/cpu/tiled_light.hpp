@@ -1,7 +1,7 @@
 // A picture of light that is added up a tile at a time, each by one thread and in its cache.
 //
 //   light.begin(size, margin);
-//   hand_over(sums, gain, light, tile);  // From tiled_light-inl.hpp, for each tile that has any light.
+//   store_tile(sums, gain, light, tile);  // From tiled_light-inl.hpp, for each tile that has any light.
 //   light.finish();
 #pragma once
 
@@ -22,8 +22,8 @@ class TiledLight {
  public:
   struct Tile {
     Quad right[kTile], below[kTile + 1];
-    bool touched;  // In this exposure.
-    bool lit;      // Its pixels are not all zero.
+    bool touched;  // The present exposure has reached the tile.
+    bool lit;      // The tile's pixels are not all zero.
   };
 
   void begin(Size size, int margin);

@@ -12,9 +12,9 @@
 namespace carom::gl {
 
 // A reset passes every fence, and leaves old pixels in the buffer. So the device writes a stamp after the picture.
-class AsyncReadback::Parcel final : public Delivery {
+class AsyncReadback::Transfer final : public Delivery {
  public:
-  Parcel(const Device& device, std::span<const std::uint8_t> mapped, std::size_t bytes, std::uint32_t stamp)
+  Transfer(const Device& device, std::span<const std::uint8_t> mapped, std::size_t bytes, std::uint32_t stamp)
       : fence_(std::in_place, device.display()), source_(mapped), bytes_(bytes), stamp_(stamp) {}
 
   bool is_collected() const { return is_collected_; }
@@ -30,7 +30,7 @@ class AsyncReadback::Parcel final : public Delivery {
     is_collected_ = true;
   }
 
-  // Before its buffer goes.
+  // Copies the picture out of a buffer that is about to be freed.
   void rescue() {
     const std::scoped_lock lock(mutex_);
     if (is_collected_) return;
@@ -56,12 +56,12 @@ class AsyncReadback::Parcel final : public Delivery {
 
 AsyncReadback::~AsyncReadback() {
   for (const Slot& slot : slots_) {
-    if (const std::shared_ptr<Parcel> parcel = slot.parcel.lock()) parcel->rescue();
+    if (const std::shared_ptr<Transfer> transfer = slot.transfer.lock()) transfer->rescue();
   }
 }
 
 bool AsyncReadback::Slot::is_free() const {
-  const std::shared_ptr<Parcel> held = parcel.lock();
+  const std::shared_ptr<Transfer> held = transfer.lock();
   return !held || held->is_collected();
 }
 
@@ -73,7 +73,7 @@ AsyncReadback::Slot& AsyncReadback::free_slot(std::size_t bytes) {
 }
 
 std::shared_ptr<Delivery> AsyncReadback::send(const Image& image) {
-  // The whole process counts together, as a new buffer may be another courier's old one, with its stamp still there.
+  // The whole process counts together, as a new buffer may be another readback's old one, with its stamp still there.
   static std::atomic<std::uint32_t> sent = 0;
   const std::uint32_t stamp = ++sent;
   const std::size_t words = (image.bytes() + sizeof stamp - 1) / sizeof stamp;
@@ -81,10 +81,10 @@ std::shared_ptr<Delivery> AsyncReadback::send(const Image& image) {
   image.copy_to(slot.buffer);
   slot.buffer.fill(stamp, words, 1);
   Context& context = Context::current();
-  auto parcel = std::make_shared<Parcel>(context.device(), slot.buffer.mapped(), image.bytes(), stamp);
-  slot.parcel = parcel;
+  auto transfer = std::make_shared<Transfer>(context.device(), slot.buffer.mapped(), image.bytes(), stamp);
+  slot.transfer = transfer;
   context.note_frame_sent();
-  return parcel;
+  return transfer;
 }
 
 }  // namespace carom::gl

@@ -25,12 +25,12 @@ class AsyncReadback {
   std::shared_ptr<Delivery> send(const Image& image);
 
  private:
-  class Parcel;
+  class Transfer;
 
-  // There are as many as there have been pictures on their way at once.
+  // There are as many slots as there have been pictures on their way at once.
   struct Slot {
     Buffer buffer;
-    std::weak_ptr<Parcel> parcel;
+    std::weak_ptr<Transfer> transfer;
 
     bool is_free() const;
   };

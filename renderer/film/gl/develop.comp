@@ -1,6 +1,6 @@
 #version 450
 #extension GL_GOOGLE_include_directive : require
-// From light to a picture.
+// Turns light into a picture.
 //
 // Light of density a covers a / (1 + a) of what lies behind it, with its mean colour, rgb / a. That curve never reaches
 // 1, so a caustic a thousand times denser than its surroundings still has detail, and its hue. Covering, unlike adding,
@@ -33,7 +33,7 @@ vec4 heated(vec4 cover) {
   return mix(cover, cover.aaaa, fourth * fourth * max(cover.r, max(cover.g, cover.b)) * heat_limit);
 }
 
-// For light whose colour may exceed its density. The curve leaves the knee with a slope of 1, and tends to 1.
+// Radiant light, whose colour may exceed its density, rolls off. The curve leaves the knee with a slope of 1, and tends to 1.
 vec4 rolled_off(vec4 cover) {
   vec3 color = cover.rgb + max(greatest_of(cover) - 1.0, 0.0) * spill;
   float knee = max(cover.a, shoulder), room = 1.0001 - knee;

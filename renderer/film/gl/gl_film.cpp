@@ -11,7 +11,7 @@ namespace {
 enum ImageUnit : GLuint { kSource = 0, kAfterglow = 1, kTarget = 2, kHalo = 3, kStroke = 4 };
 enum StorageBinding : GLuint { kPalette = 5, kKernel = 5, kSums = 6, kCarries = 7 };
 
-// As gl/splat.glsl declares it.
+// gl/splat.glsl declares the same layout.
 struct Palette {
   std::array<std::uint32_t, SplatKernel::kSubpixels> shares;
   std::array<Shade, kMostShades> shades;
@@ -50,16 +50,16 @@ void GlFilm::gather(Size size, int margin, float gain, Program& program, const s
       resolve_.use().set("size", band).set("band_top", top).set("gain", gain).run(band);
     }
   } catch (...) {
-    sums_.clear();  // Resolving would have.
+    sums_.clear();  // Resolving would have cleared them.
     carries_.clear();
     throw;
   }
 }
 
 void GlFilm::expose_marks(Size size, Program& program, const std::function<void()>& dispatch) {
-  constexpr float kStep = 0x1p-18F;  // As in gl/marks.glsl.
+  constexpr float kStep = 0x1p-18F;  // gl/marks.glsl counts light in these steps.
   gather(size, 0, kStep, program, dispatch);
-  underline({}, 0, {}, size);
+  set_stroke({}, 0, {}, size);
   radiant_ = true;
   as_discs_ = false;
   discs_ = {};
@@ -88,7 +88,7 @@ void GlFilm::expose(const SplatParams& points, Program& program, const std::func
 // A poster's discs have more pixels than one invocation may visit, so they are taken some rows at a time.
 void GlFilm::spread(const SplatKernel& kernel) {
   const int reach = kernel.reach(), side = 2 * reach + 1;
-  const int rows = std::min(side, static_cast<int>(Program::kMostTurnsEach) / (side + 1));
+  const int rows = std::min(side, static_cast<int>(Program::kMostIterationsEach) / (side + 1));
   discs_.fit(size_, kLight);
   points_.bind(kSource);
   discs_.bind(kTarget);

@@ -20,7 +20,7 @@ class GlFilm final : public Film {
   // for each band of a frame whose sums do not fit in one buffer.
   void expose(const SplatParams& points, Program& program, const std::function<void()>& dispatch);
 
-  // The same for a program that includes gl/marks.glsl, which `dispatch` runs after set_ink().
+  // Exposes marks with a program that includes gl/marks.glsl, which `dispatch` runs after set_ink().
   void expose_marks(Size size, Program& program, const std::function<void()>& dispatch);
   static void set_ink(Program& program, const Ink& ink);
 

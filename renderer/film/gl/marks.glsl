@@ -1,4 +1,4 @@
-// Adds a mark's light to its pixels. draw/ink.hpp and draw/marks.glsl explain the numbers.
+// Adds a mark's light to its pixels. film/ink.hpp and film/marks.glsl explain the numbers.
 //
 // A group's particles were born together, and crowd the same pixels for as long as they are near their source. So the
 // light in a window around one of them is added up in shared memory first. Which one changes no sum.
@@ -14,7 +14,7 @@ const int kWindow = 32;
 const uint kWindowWords = uint(kWindow * kWindow * 4);
 
 shared uint window[kWindowWords];
-shared uint window_center;  // As x + 65536 y.
+shared uint window_center;  // The pixel is packed as x + 65536 y.
 
 void add_to_part(ivec2 pixel, uint part, uint amount, bool is_near, uint first_word) {
   if (!is_near) {
@@ -28,7 +28,7 @@ void add_to_pixel(ivec2 pixel, uvec4 light, ivec2 window_corner) {
   uvec2 inside = uvec2(pixel - window_corner);
   bool is_near = all(lessThan(inside, uvec2(kWindow)));
   uint first = 4u * (inside.y * uint(kWindow) + inside.x);
-  // Not a loop, whose turns llvmpipe would count.
+  // The loop is unrolled because llvmpipe would count its iterations.
   add_to_part(pixel, 0u, light.r, is_near, first);
   add_to_part(pixel, 1u, light.g, is_near, first);
   add_to_part(pixel, 2u, light.b, is_near, first);
@@ -83,12 +83,12 @@ void draw(Mark mark, int slice, int slices) {
     uvec2 pixel = uvec2(clamp(center, vec2(0), vec2(canvas)));
     atomicExchange(window_center, pixel.x | pixel.y << 16);
   }
-  meet();
+  sync_group();
 
   // If no mark is seen this is anywhere, and the window stays empty.
   ivec2 corner = ivec2(window_center & 0xffffu, window_center >> 16) - kWindow / 2;
   if (seen) draw_rows(mark, slice, slices, corner);
-  meet();
+  sync_group();
 
   for (uint word = gl_LocalInvocationIndex; word < kWindowWords; word += kGroup) {
     int pixel = int(word / 4u);

@@ -1,4 +1,4 @@
-// For shaders that run once for each pixel of an image.
+// Shaders that run once for each pixel of an image include this.
 #include "engine/gl/groups.glsl"
 
 layout(local_size_x = 16, local_size_y = 16) in;

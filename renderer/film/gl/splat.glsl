@@ -1,4 +1,4 @@
-// Adds points' light to the four pixels around each. draw/grain.hpp and draw/film.hpp explain the numbers.
+// Adds points' light to the four pixels around each. film/splat_kernel.hpp and film/film.hpp explain the numbers.
 //
 // A point has 16 amounts: four parts of light in each of four pixels. They go through shared memory, for two reasons.
 // Points of a group that fall among the same four pixels are added up there, so a crowded pixel gets one atomic from
@@ -19,7 +19,7 @@ const uint kStride = 17u;  // Odd, so that the invocations' amounts fall in diff
 
 shared uint corners[kGroup];            // Each point's first pixel, as x + 65536 y.
 shared uint amounts[kGroup * kStride];  // A whole group's are at most 256 × 4095 × 32 × 32, which is under 2³⁰.
-shared uint leaders[32 * 32];           // By pixel, wrapping around: one of the invocations whose points are there.
+shared uint leaders[32 * 32];           // Each pixel, wrapping around, names one invocation whose point is there.
 
 void put_amounts(uint first, uvec4 light) {
   amounts[first] = light.r;
@@ -46,7 +46,7 @@ void splat(bool shown, vec2 point, uint shade) {
     put_amounts(first + 12u, light * (far.x * far.y));
     atomicExchange(leaders[slot], own);
   }
-  meet();
+  sync_group();
 
   uint leader = shown ? leaders[slot] : own;
   if (leader != own && corners[leader] == corner) {
@@ -54,7 +54,7 @@ void splat(bool shown, vec2 point, uint shade) {
     for (uint i = own; i < own + 16u; ++i) atomicAdd(amounts[leader * kStride + (i & 15u)], amounts[first + (i & 15u)]);
     corners[own] = kNowhere;
   }
-  meet();
+  sync_group();
 
   uint amount = own & 15u;
   for (uint from = own >> 4; from < kGroup; from += kGroup / 16u) {

@@ -1,6 +1,6 @@
 #version 450
 #extension GL_GOOGLE_include_directive : require
-// Convolves the points with the grain's disc, or adds some rows of it to those before.
+// Convolves the points with the kernel's disc, or adds some rows of it to those before.
 #include "film/gl/pixels.glsl"
 
 layout(binding = 0, rgba32f) uniform readonly restrict image2D points;

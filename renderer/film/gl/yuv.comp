@@ -1,6 +1,6 @@
 #version 450
 #extension GL_GOOGLE_include_directive : require
-// From a picture to Frame::Layout::yuv420, 2x2 pixels at a time, to the very bytes that encode/yuv.cpp gives.
+// Converts a picture to Frame::Layout::yuv420, 2x2 pixels at a time, to the very bytes that encode/yuv.cpp gives.
 #include "film/gl/pixels.glsl"
 
 layout(binding = 0, rgba8ui) uniform readonly restrict uimage2D picture;

@@ -20,40 +20,40 @@ namespace {
 constexpr double kMostBouncesPerTick = 1000;
 constexpr double kStrokeWidth = 2;
 
-double bounces_per_tick(const Scene& scene) {
-  return scene["velocity"]["speed"].number() * scene["simulation"]["step_size"].number() / Table(scene).mean_chord();
+double bounces_per_tick(spec::Scene scene) {
+  return scene.velocity().speed() * scene.simulation().step_size() / Table(scene).mean_chord();
 }
 
 class Billiards final : public Simulation {
  public:
   Billiards(const Scene& scene, RenderContext& context, const std::stop_token& stop)
-      : rack_(scene),
+      : initial_(scene),
         film_(context.gl_film() != nullptr ? static_cast<Film&>(*context.gl_film()) : context.cpu_film()),
-        swarm_(context.gl_film() != nullptr ? make_particles(rack_, *context.gl_film(), stop)
-                                            : make_particles(rack_, context.cpu_film(), stop)) {}
+        particles_(context.gl_film() != nullptr ? make_particles(initial_, *context.gl_film(), stop)
+                                                : make_particles(initial_, context.cpu_film(), stop)) {}
 
   void advance(const Scene&, const Moment& moment, const std::stop_token& stop) override {
-    clock_ = rack_.clock_at(moment.time);
-    swarm_->fly_to(clock_, stop);
+    clock_ = initial_.clock_at(moment.time);
+    particles_->fly_to(clock_, stop);
   }
 
   View view(const Scene& scene, Size size) override { return camera_of(scene, size).view(); }
 
-  Film& expose(const Scene& scene, Size size, const std::stop_token& stop) override {
+  Film& expose(const Scene& given, Size size, const std::stop_token& stop) override {
+    const spec::Scene scene = given;
     const PlaneCamera camera = camera_of(scene, size);
     // The shutter is open for the tick ahead. Blur longer than a leap would be an even fog, so it ends there.
-    const std::int64_t shutter =
-        std::min(rack_.clock_at(scene["simulation"]["step_size"].number()), rack_.longest_leap());
-    const std::int64_t moments = scene["simulation"]["substeps"].integer();
+    const std::int64_t shutter = std::min(initial_.clock_at(scene.simulation().step_size()), initial_.longest_leap());
+    const std::int64_t moments = scene.simulation().substeps();
     std::vector<std::int64_t> clocks;
     for (std::int64_t moment = 0; moment < moments; ++moment) clocks.push_back(clock_ + shutter * moment / moments);
-    swarm_->expose(light_of(scene, rack_, camera), clocks, color_by_of(scene), stop);
+    particles_->expose(light_of(scene, initial_, camera), clocks, color_by_of(scene), stop);
 
-    Path outline = rack_.table().outline();
+    Path outline = initial_.table().outline();
     for (Point& point : outline) point = camera.pixel_of(point);
-    Color color = scene["boundary"]["color"].color();
+    Color color = scene.boundary().color();
     color.alpha /= 2;
-    film_.underline(outline, kStrokeWidth * pixel_scale(size), color, size);
+    film_.set_stroke(outline, kStrokeWidth * pixel_scale(size), color, size);
     return film_;
   }
 
@@ -63,25 +63,27 @@ class Billiards final : public Simulation {
   // Each particle has a mass of 1.
   Totals totals(const Scene&) override {
     const auto [momentum, squares, bounces] = sums();
-    const double speed = rack_.top_speed();
-    return {.count = static_cast<std::int64_t>(rack_.count()),
+    const double speed = initial_.top_speed();
+    return {.count = static_cast<std::int64_t>(initial_.count()),
             .kinetic = squares * speed * speed / 2,
             .momentum = {momentum.x * speed + 0.0, momentum.y * speed + 0.0, 0},
             .collisions = bounces};
   }
 
-  void read_particles(const Scene& scene, const ParticleReader& reader) override {
-    Rules rules{rack_.plan()};
-    const Gradient gradient = gradient_of(scene["gradient"]);
+  void read_particles(const Scene& given, const ParticleReader& reader) override {
+    const spec::Scene scene = given;
+    Rules rules{initial_.plan()};
+    const Gradient gradient = gradient_of(scene.gradient());
     const unsigned color_by = color_by_of(scene);
-    const double radius = scene["simulation"]["collision_radius"].number();
+    const double radius = scene.simulation().collision_radius();
     std::vector<ParticleReading> readings;
     for_each_batch([&](std::span<const Flight> flights) {
       readings.clear();
       for (const Flight& flight : flights) {
-        const Point place = rack_.table().center() +
-                            Point{rules.position_of(flight, static_cast<std::uint32_t>(clock_))} * rack_.unit_length();
-        const Point velocity = Point{flight.velocity} * rack_.top_speed() + 0.0;  // Adding zero turns -0 into 0.
+        const Point place =
+            initial_.table().center() +
+            Point{rules.position_of(flight, static_cast<std::uint32_t>(clock_))} * initial_.unit_length();
+        const Point velocity = Point{flight.velocity} * initial_.top_speed() + 0.0;  // Adding zero turns -0 into 0.
         readings.push_back({.id = flight.id,
                             .position = {place.x, place.y, 0},
                             .velocity = {velocity.x, velocity.y, 0},
@@ -94,12 +96,12 @@ class Billiards final : public Simulation {
   }
 
  private:
-  PlaneCamera camera_of(const Scene& scene, Size size) const {
-    return PlaneCamera::framing(rack_.table().bounds(), scene["camera"], size);
+  PlaneCamera camera_of(spec::Scene scene, Size size) const {
+    return PlaneCamera::framing(initial_.table().bounds(), scene.camera(), size);
   }
 
   FlightSums sums() {
-    if (const std::optional<FlightSums> sums = swarm_->sums()) return *sums;
+    if (const std::optional<FlightSums> sums = particles_->sums()) return *sums;
     FlightSums sums;
     for_each_batch([&](std::span<const Flight> flights) {
       for (const Flight& flight : flights) {
@@ -115,30 +117,32 @@ class Billiards final : public Simulation {
   void for_each_batch(const std::function<void(std::span<const Flight>)>& body) {
     constexpr std::size_t kBatch = 8192;
     std::vector<Flight> flights;
-    for (std::size_t first = 0; first < rack_.count(); first += kBatch) {
-      flights.resize(std::min(kBatch, rack_.count() - first));
-      swarm_->read(first, flights);
+    for (std::size_t first = 0; first < initial_.count(); first += kBatch) {
+      flights.resize(std::min(kBatch, initial_.count() - first));
+      particles_->read(first, flights);
       body(flights);
     }
   }
 
-  InitialState rack_;
+  InitialState initial_;
   Film& film_;
-  std::unique_ptr<ParticleBuffer> swarm_;
+  std::unique_ptr<ParticleBuffer> particles_;
   std::int64_t clock_ = 0;
 };
 
 class BilliardsFactory final : public SimulationFactory {
  public:
   std::size_t memory(const Scene& scene, std::size_t budget) const override {
-    const auto count = static_cast<std::size_t>(scene["simulation"]["particles"].integer());
+    const auto count = static_cast<std::size_t>(spec::Scene(scene).simulation().particles());
     return bytes_within(budget, count, ParticleBuffer::kBytesEach, "particles", "/simulation/particles");
   }
 
-  void check_start(const Scene& scene) const override { const InitialState rack(scene); }
+  void check_start(const Scene& scene) const override { const InitialState initial(scene); }
+
+  bool same_start(const Scene&, const Scene&) const override { return true; }
 
   void check_live(const Scene& scene) const override {
-    const double bounces = bounces_per_tick(scene), speed = scene["velocity"]["speed"].number();
+    const double bounces = bounces_per_tick(scene), speed = spec::Scene(scene).velocity().speed();
     if (bounces <= kMostBouncesPerTick) return;
     const double most = 0.999 * speed * kMostBouncesPerTick / bounces;
     throw Error(Fault{"/velocity/speed",
@@ -148,17 +152,17 @@ class BilliardsFactory final : public SimulationFactory {
                                   tick_length(scene), readable(std::stod(fmt::format("{:.4g}", most))))});
   }
 
-  double tick_length(const Scene& scene) const override { return scene["simulation"]["step_size"].number(); }
+  double tick_length(const Scene& scene) const override { return spec::Scene(scene).simulation().step_size(); }
 
   double work_per_tick(const Scene& scene) const override {
-    return bounces_per_tick(scene) * scene["simulation"]["particles"].number();
+    return bounces_per_tick(scene) * static_cast<double>(spec::Scene(scene).simulation().particles());
   }
 
   bool same_motion(const Scene& first, const Scene& second) const override {
     return tick_length(first) == tick_length(second);
   }
 
-  Look look(const Scene& scene) const override { return Look::of(scene); }
+  Look look(const Scene& scene) const override { return Look::of(spec::Scene(scene).look()); }
 
   std::unique_ptr<Simulation> start(const Scene& scene, RenderContext& context,
                                     const std::stop_token& stop) const override {

@@ -5,7 +5,7 @@
 namespace carom::billiards {
 namespace {
 
-// Without the repeats that clipping leaves, or points along a straight side.
+// Drops the repeats that clipping leaves, and points along a straight side.
 Path true_corners(const Path& polygon, double reach) {
   Path distinct, corners;
   for (std::size_t i = 0; i < polygon.size(); ++i) {
@@ -21,21 +21,21 @@ Path true_corners(const Path& polygon, double reach) {
 
 }  // namespace
 
-BounceBound::BounceBound(const InitialState& rack) {
-  const Table& table = rack.table();
+BounceBound::BounceBound(const InitialState& initial) {
+  const Table& table = initial.table();
   if (table.sides().empty()) {
     // A circle of the least radius of curvature, b² / a, rolls freely inside an ellipse, so no chord is shorter than
     // that circle's at the gliding angle.
     const Point axes = table.semi_axes();
     const double minor = std::min(axes.x, axes.y), major = std::max(axes.x, axes.y);
-    stretch_ = 2 * minor * minor / major * Rules{rack.plan()}.gliding_angle();
+    stretch_ = 2 * minor * minor / major * Rules{initial.plan()}.gliding_angle();
     bounces_ = 1;
   } else {
     // A path that is too short to join two sides with no corner in common, or all three of a triangle, is in one wedge.
     // Unfolded it is a straight line, which crosses at most π / angle of the wedge's images, rounded up.
     const Path corners = true_corners(table.inside(), table.reach());
     const std::vector<HalfPlane> sides = sides_of(corners);
-    stretch_ = table.mean_chord() / kPi;  // Half the inradius, in a triangle.
+    stretch_ = table.mean_chord() / kPi;  // A triangle's is half its inradius.
     for (std::size_t side = 0, count = sides.size(); side < count; ++side) {
       for (std::size_t other = 2; other < count; ++other)
         stretch_ = std::min(stretch_, -sides[side].excess(corners[(side + other) % count]));
@@ -44,7 +44,7 @@ BounceBound::BounceBound(const InitialState& rack) {
       bounces_ = std::max(bounces_, std::ceil(kPi / angle));
     }
   }
-  stretch_ = std::max(stretch_ / rack.unit_length() * shared::kClockRate, 1e-9);
+  stretch_ = std::max(stretch_ / initial.unit_length() * shared::kClockRate, 1e-9);
 }
 
 double BounceBound::within(std::int64_t counts_of_the_clock) const {

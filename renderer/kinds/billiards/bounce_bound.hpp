@@ -10,13 +10,13 @@ namespace carom::billiards {
 
 class BounceBound {
  public:
-  explicit BounceBound(const InitialState& rack);
+  explicit BounceBound(const InitialState& initial);
 
-  // It may be enormous, in a sliver of a table.
+  // The bound may be enormous in a very thin table.
   double within(std::int64_t counts_of_the_clock) const;
 
  private:
-  // No path shorter than the one has more bounces than the other.
+  // No path shorter than `stretch_` has more than `bounces_` bounces.
   double stretch_ = 0, bounces_ = 0;
 };
 

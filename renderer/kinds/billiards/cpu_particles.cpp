@@ -13,8 +13,8 @@
 #include <hwy/foreach_target.h>
 #include <hwy/highway.h>
 
-#ifndef CAROM_CPU_SWARM_TYPES
-#define CAROM_CPU_SWARM_TYPES
+#ifndef CAROM_CPU_PARTICLES_TYPES
+#define CAROM_CPU_PARTICLES_TYPES
 namespace carom::billiards {
 namespace {
 
@@ -23,8 +23,15 @@ constexpr std::size_t kTask = 16 * kBatch;
 
 // A step reads `due`, and touches the rest only for the few that bounce. A drawing reads all but the last two.
 struct Flights {
-  explicit Flights(std::size_t room)
-      : due(room), x(room), y(room), vx(room), vy(room), shade(room), wall(room), bounces(room) {}
+  explicit Flights(std::size_t capacity)
+      : due(capacity),
+        x(capacity),
+        y(capacity),
+        vx(capacity),
+        vy(capacity),
+        shade(capacity),
+        wall(capacity),
+        bounces(capacity) {}
 
   Pages<std::uint32_t> due;
   Pages<float> x, y, vx, vy;
@@ -34,19 +41,6 @@ struct Flights {
 
   Flight get(std::size_t i) const {
     return {{x[i], y[i]}, {vx[i], vy[i]}, due[i], wall[i], bounces[i], static_cast<std::uint32_t>(i)};
-  }
-
-  // As Rules::position_of() places them, to the bit.
-  PointBatch batch(std::size_t i, std::size_t count, std::int64_t clock) const {
-    return {count,
-            &x[i],
-            &y[i],
-            &vx[i],
-            &vy[i],
-            &due[i],
-            &shade[i],
-            static_cast<std::uint32_t>(clock),
-            1 / shared::kClockRate};
   }
 
   void put(std::size_t i, const Flight& flight) const {
@@ -69,16 +63,29 @@ namespace hn = hwy::HWY_NAMESPACE;
 constexpr hn::CappedTag<float, 16> d;
 constexpr hn::RebindToSigned<decltype(d)> di;
 
-HWY_INLINE hn::Vec<decltype(di)> time_left(const Flights& flights, std::size_t i, std::uint32_t clock) {
+HWY_INLINE hn::Vec<decltype(di)> time_left(const std::uint32_t* due, std::uint32_t clock) {
   const hn::RebindToUnsigned<decltype(d)> du;
-  return BitCast(di, Sub(Load(du, &flights.due[i]), Set(du, clock)));
+  return BitCast(di, Sub(Load(du, due), Set(du, clock)));
 }
 
 // How long it is from `clock` until the first flight of a batch ends: 0 or less if one has.
 std::int32_t least_time_left(const Flights& flights, std::size_t first, std::size_t end, std::uint32_t clock) {
   auto least = Set(di, INT32_MAX);
-  for (std::size_t i = first; i < end; i += Lanes(d)) least = Min(least, time_left(flights, i, clock));
+  for (std::size_t i = first; i < end; i += Lanes(d)) least = Min(least, time_left(&flights.due[i], clock));
   return GetLane(MinOfLanes(di, least));
+}
+
+// Places a whole batch as Rules::position_of() would, to the bit.
+void find_positions(const Flights& flights, std::size_t first, std::uint32_t clock, float* HWY_RESTRICT x,
+                    float* HWY_RESTRICT y) {
+  const float *end_x = &flights.x[first], *end_y = &flights.y[first], *vx = &flights.vx[first],
+              *vy = &flights.vy[first];
+  const std::uint32_t* due = &flights.due[first];
+  for (std::size_t i = 0; i < kBatch; i += Lanes(d)) {
+    const auto left = Mul(ConvertTo(d, time_left(due + i, clock)), Set(d, 1 / shared::kClockRate));
+    Store(Sub(Load(d, end_x + i), Mul(Load(d, vx + i), left)), d, x + i);
+    Store(Sub(Load(d, end_y + i), Mul(Load(d, vy + i), left)), d, y + i);
+  }
 }
 
 // Lists the ids from `first` to `end` whose flights end by `clock`.
@@ -89,7 +96,7 @@ std::size_t find_due(const Flights& flights, std::size_t first, std::size_t end,
     std::uint64_t bits = 0;
     for (std::size_t i = 0; i < 64; i += Lanes(d)) {
       std::uint8_t mask[8] = {};
-      StoreMaskBits(di, Lt(time_left(flights, word + i, clock), Set(di, 1)), mask);
+      StoreMaskBits(di, Lt(time_left(&flights.due[word + i], clock), Set(di, 1)), mask);
       bits |= static_cast<std::uint64_t>(mask[0] | mask[1] << 8) << i;
     }
     if (end - word < 64) bits &= (std::uint64_t{1} << (end - word)) - 1;
@@ -105,25 +112,26 @@ HWY_AFTER_NAMESPACE();
 namespace carom::billiards {
 
 HWY_EXPORT(find_due);
+HWY_EXPORT(find_positions);
 HWY_EXPORT(least_time_left);
 
 namespace {
 
 class CpuParticles final : public ParticleBuffer {
  public:
-  CpuParticles(const InitialState& rack, CpuFilm& film, const std::stop_token& stop)
-      : rack_(rack),
+  CpuParticles(const InitialState& initial, CpuFilm& film, const std::stop_token& stop)
+      : initial_(initial),
         film_(film),
-        batches_((rack.count() + kBatch - 1) / kBatch),
+        batches_((initial.count() + kBatch - 1) / kBatch),
         flights_(batches_ * kBatch),
-        calm_until_(batches_),
-        clocks_((rack.count() + kTask - 1) / kTask) {
+        next_bounce_(batches_),
+        clocks_((initial.count() + kTask - 1) / kTask) {
     for_each_task([&](std::size_t first, std::size_t end) {
       stop_if_asked(stop);
       std::array<Flight, kBatch> fresh;
       for (; first < end; first += kBatch) {
         const std::span batch(fresh.data(), std::min(kBatch, end - first));
-        rack.fill(first, batch);
+        initial.fill(first, batch);
         for (const Flight& flight : batch) {
           flights_.put(flight.id, flight);
           shade(flight);
@@ -136,7 +144,7 @@ class CpuParticles final : public ParticleBuffer {
     for_each_task([&](std::size_t first, std::size_t end) {
       for (std::int64_t& reached = clocks_[first / kTask]; reached < clock;) {
         stop_if_asked(stop);
-        reached = std::min(clock, reached + rack_.longest_leap());
+        reached = std::min(clock, reached + initial_.longest_leap());
         fly(first, end, reached);
       }
     });
@@ -153,8 +161,18 @@ class CpuParticles final : public ParticleBuffer {
     const auto source = [&](std::size_t index) {
       const std::size_t first = index / clocks.size() * kBatch;
       const std::int64_t clock = clocks[index % clocks.size()];
-      const bool is_ahead = clock > clocks_[first / kTask] && clock >= calm_until_[first / kBatch];
-      return is_ahead ? look_past_bounces(first, clock) : flights_.batch(first, batch_end(first) - first, clock);
+      const bool is_ahead = clock > clocks_[first / kTask] && clock >= next_bounce_[first / kBatch];
+      const Flights* ahead = is_ahead ? look_past_bounces(first, clock) : nullptr;
+      const Flights& shown = ahead != nullptr ? *ahead : flights_;
+      const std::size_t at = ahead != nullptr ? 0 : first, next = std::min(first + kBatch, (batches_ - 1) * kBatch);
+      alignas(64) thread_local float x[kBatch], y[kBatch];
+      HWY_DYNAMIC_DISPATCH(find_positions)(shown, at, static_cast<std::uint32_t>(clock), x, y);
+      return PointBatch{
+          batch_end(first) - first,
+          x,
+          y,
+          &shown.shade[at],
+          {&flights_.x[next], &flights_.y[next], &flights_.vx[next], &flights_.vy[next], &flights_.due[next]}};
     };
     film_.expose(light, batches_ * clocks.size(), source, stop);
   }
@@ -166,26 +184,26 @@ class CpuParticles final : public ParticleBuffer {
  private:
   void for_each_task(const std::function<void(std::size_t, std::size_t)>& body) const {
     parallel_for(clocks_.size(),
-                 [&](std::size_t task) { body(task * kTask, std::min(rack_.count(), (task + 1) * kTask)); });
+                 [&](std::size_t task) { body(task * kTask, std::min(initial_.count(), (task + 1) * kTask)); });
   }
 
   std::uint16_t shade_of(const Flight& flight) const {
-    return static_cast<std::uint16_t>(Rules{rack_.plan()}.palette_index(flight, color_by_));
+    return static_cast<std::uint16_t>(Rules{initial_.plan()}.palette_index(flight, color_by_));
   }
 
   void shade(const Flight& flight) const { flights_.shade[flight.id] = shade_of(flight); }
 
-  std::size_t batch_end(std::size_t first) const { return std::min(first + kBatch, rack_.count()); }
+  std::size_t batch_end(std::size_t first) const { return std::min(first + kBatch, initial_.count()); }
 
-  // Gives `take` the flight at `clock` of each of those particles.
-  template <class Take>
-  void for_each_bounced(std::span<const std::uint32_t> ids, std::int64_t clock, Take take) const {
+  // Gives `visit` the flight at `clock` of each of those particles.
+  template <class Visit>
+  void for_each_bounced(std::span<const std::uint32_t> ids, std::int64_t clock, Visit visit) const {
     FlightPool pool;
-    for (std::size_t done = 0; done < ids.size(); done += FlightPool::kRoom) {
-      const std::size_t size = std::min(ids.size() - done, FlightPool::kRoom);
+    for (std::size_t done = 0; done < ids.size(); done += FlightPool::kCapacity) {
+      const std::size_t size = std::min(ids.size() - done, FlightPool::kCapacity);
       for (std::size_t i = 0; i < size; ++i) pool.put(i, flights_.get(ids[done + i]));
-      pool.fly(size, rack_.plan(), static_cast<std::uint32_t>(clock));
-      for (std::size_t i = 0; i < size; ++i) take(pool.get(i));
+      pool.fly(size, initial_.plan(), static_cast<std::uint32_t>(clock));
+      for (std::size_t i = 0; i < size; ++i) visit(pool.get(i));
     }
   }
 
@@ -197,14 +215,14 @@ class CpuParticles final : public ParticleBuffer {
     std::array<std::uint32_t, kTask> ids;
     std::size_t count = 0;
     for (; first < end; first += kBatch) {
-      std::int64_t& calm_until = calm_until_[first / kBatch];
-      if (clock < calm_until) continue;
+      std::int64_t& next_bounce = next_bounce_[first / kBatch];
+      if (clock < next_bounce) continue;
       const std::size_t found = find_due_in_batch(first, clock, ids.data() + count);
       count += found;
       if (found > 0) continue;
       // Spare places at the very end can only make this too early.
-      calm_until = clock + HWY_DYNAMIC_DISPATCH(least_time_left)(flights_, first, batch_end(first),
-                                                                 static_cast<std::uint32_t>(clock));
+      next_bounce = clock + HWY_DYNAMIC_DISPATCH(least_time_left)(flights_, first, batch_end(first),
+                                                                  static_cast<std::uint32_t>(clock));
     }
     const bool bounces_shade = color_by_ == shared::kColorByDirection || color_by_ == shared::kColorByBounces;
     for_each_bounced({ids.data(), count}, clock, [&](const Flight& flight) {
@@ -213,11 +231,11 @@ class CpuParticles final : public ParticleBuffer {
     });
   }
 
-  // A copy of the batch, as it will be at `clock`.
-  PointBatch look_past_bounces(std::size_t first, std::int64_t clock) const {
+  // Gives a copy of the batch as it will be at `clock`, or null if none of it bounces by then.
+  const Flights* look_past_bounces(std::size_t first, std::int64_t clock) const {
     std::array<std::uint32_t, kBatch> ids;
-    const std::size_t due = find_due_in_batch(first, clock, ids.data()), count = batch_end(first) - first;
-    if (due == 0) return flights_.batch(first, count, clock);
+    const std::size_t due = find_due_in_batch(first, clock, ids.data());
+    if (due == 0) return nullptr;
     thread_local const Flights copy(kBatch);
     for (const auto part : {&Flights::x, &Flights::y, &Flights::vx, &Flights::vy}) {
       std::copy_n(&(flights_.*part)[first], kBatch, (copy.*part).data());
@@ -228,22 +246,23 @@ class CpuParticles final : public ParticleBuffer {
       copy.put(flight.id - first, flight);
       copy.shade[flight.id - first] = shade_of(flight);
     });
-    return copy.batch(0, count, clock);
+    return &copy;
   }
 
-  const InitialState& rack_;
+  const InitialState& initial_;
   CpuFilm& film_;
   std::size_t batches_;
   Flights flights_;
-  std::vector<std::int64_t> calm_until_;  // For each batch: none of it bounces before, so a step passes over it.
-  std::vector<std::int64_t> clocks_;      // How far each task has got: a stop may leave them apart.
+  std::vector<std::int64_t> next_bounce_;  // No particle of a batch bounces before this, so a step passes over it.
+  std::vector<std::int64_t> clocks_;       // How far each task has got: a stop may leave them apart.
   unsigned color_by_ = shared::kColorById;
 };
 
 }  // namespace
 
-std::unique_ptr<ParticleBuffer> make_particles(const InitialState& rack, CpuFilm& film, const std::stop_token& stop) {
-  return std::make_unique<CpuParticles>(rack, film, stop);
+std::unique_ptr<ParticleBuffer> make_particles(const InitialState& initial, CpuFilm& film,
+                                               const std::stop_token& stop) {
+  return std::make_unique<CpuParticles>(initial, film, stop);
 }
 
 }  // namespace carom::billiards

@@ -2,9 +2,7 @@
 
 #include <algorithm>
 #include <array>
-#include <map>
 #include <numeric>
-#include <string_view>
 
 #include "protocol/formula/formula.hpp"
 
@@ -41,10 +39,8 @@ int samples_for(std::int64_t repeats) {
   return static_cast<int>(2 * repeats * std::max<std::int64_t>(64, kSamples / 2 / repeats));
 }
 
-Figure circle(Value) { return fan(sampled(kSamples, heading)); }
-
-Figure ring(Value position) {
-  const double ratio = position["inner_ratio"].number();
+Figure ring(spec::Position position) {
+  const double ratio = position.inner_ratio();
   const Path outer = closed(sampled(kSamples, heading));
   const Path inner = closed(sampled(kSamples, [&](double angle) { return ratio * heading(angle); }));
   Figure figure = band(inner, outer);
@@ -52,7 +48,7 @@ Figure ring(Value position) {
   return figure;
 }
 
-Figure heart(Value) {
+Figure heart() {
   Path curve = sampled(kSamples, [](double t) {
     return Point{16 * std::pow(std::sin(t), 3),
                  13 * std::cos(t) - 5 * std::cos(2 * t) - 2 * std::cos(3 * t) - std::cos(4 * t)};
@@ -65,14 +61,14 @@ Figure heart(Value) {
 }
 
 // Bernoulli's lemniscate.
-Figure infinity(Value) {
+Figure infinity() {
   return fan(sampled(kSamples,
                      [](double t) { return Point{1, std::sin(t)} * std::cos(t) / (1 + std::sin(t) * std::sin(t)); }));
 }
 
 // The arm lies inside the curve, so that the whole stays within the radius.
-Figure spiral(Value position) {
-  const double turns = position["turns"].number(), width = position["tightness"].number() / turns;
+Figure spiral(spec::Position position) {
+  const double turns = position.turns(), width = position.tightness() / turns;
   const int steps = std::max(2 * kSamples, static_cast<int>(512 * turns));
   Path inner, outer;
   for (int step = 0; step <= steps; ++step) {
@@ -86,21 +82,20 @@ Figure spiral(Value position) {
   return figure;
 }
 
-Figure star(Value position) {
+Figure star(spec::Position position) {
   Path vertices =
-      sampled(2 * static_cast<int>(position["points"].integer()), [](double angle) { return left_of(heading(angle)); });
-  for (std::size_t i = 1; i < vertices.size(); i += 2) vertices[i] *= position["inner_ratio"].number();
+      sampled(2 * static_cast<int>(position.points()), [](double angle) { return left_of(heading(angle)); });
+  for (std::size_t i = 1; i < vertices.size(); i += 2) vertices[i] *= position.inner_ratio();
   return fan(vertices);
 }
 
 // x = sin(a·t + δ), y = sin(b·t). It is filled where a ray upwards crosses it an odd number of times.
-Figure lissajous(Value position) {
-  const auto common = std::gcd(position["a"].integer(), position["b"].integer());
-  const auto a = static_cast<int>(position["a"].integer() / common),
-             b = static_cast<int>(position["b"].integer() / common);
-  const double delta = position["delta"].number() * kDegree;
+Figure lissajous(spec::Position position) {
+  const auto common = std::gcd(position.a(), position.b());
+  const auto a = static_cast<int>(position.a() / common), b = static_cast<int>(position.b() / common);
+  const double delta = position.delta() * kDegree;
   Figure figure;
-  if (position["style"].text() == "fill") {
+  if (position.style() == spec::Position::Style::fill) {
     figure = traced([&](Point point) {
       const double phase = std::asin(point.x);
       bool odd = false;
@@ -117,17 +112,17 @@ Figure lissajous(Value position) {
 }
 
 // r = cos kθ where that is positive, which gives k petals whether k is odd or even.
-Figure rose(Value position) {
-  const auto petals = static_cast<double>(position["k"].integer());
-  return fan(sampled(samples_for(position["k"].integer()), [&](double t) {
+Figure rose(spec::Position position) {
+  const auto petals = static_cast<double>(position.k());
+  return fan(sampled(samples_for(position.k()), [&](double t) {
     const double place = t / kTurn * petals, petal = std::floor(place), across = kPi * (place - petal - 0.5);
     return std::cos(across) * heading((kTurn * petal + across) / petals);
   }));
 }
 
 // Each of the two forms spaces its points well on one side of the circle's n = 2.
-Figure superellipse(Value position) {
-  const double n = position["n"].number();
+Figure superellipse(spec::Position position) {
+  const double n = position.n();
   return fan(sampled(kSamples, [&](double t) {
     const Point round = heading(t), size = glm::abs(round);
     if (n < 2) return glm::sign(round) * Point{std::pow(size.x, 2 / n), std::pow(size.y, 2 / n)};
@@ -135,20 +130,20 @@ Figure superellipse(Value position) {
   }));
 }
 
-Figure hypocycloid(Value position) {
-  const auto k = static_cast<double>(position["k"].integer());
-  return fan(sampled(samples_for(position["k"].integer()),
-                     [&](double t) { return ((k - 1) * heading(t) + heading((1 - k) * t)) / k; }));
+Figure hypocycloid(spec::Position position) {
+  const auto k = static_cast<double>(position.k());
+  return fan(
+      sampled(samples_for(position.k()), [&](double t) { return ((k - 1) * heading(t) + heading((1 - k) * t)) / k; }));
 }
 
-Figure epicycloid(Value position) {
-  const auto k = static_cast<double>(position["k"].integer());
-  return fan(sampled(samples_for(position["k"].integer()),
+Figure epicycloid(spec::Position position) {
+  const auto k = static_cast<double>(position.k());
+  return fan(sampled(samples_for(position.k()),
                      [&](double t) { return ((k + 1) * heading(t) - heading((k + 1) * t)) / (k + 2); }));
 }
 
-Figure formula(Value position) {
-  const auto holds = [condition = Formula(position["formula"].text(), {"x", "y"})](Point point) {
+Figure formula(spec::Position position) {
+  const auto holds = [condition = Formula(position.formula(), {"x", "y"})](Point point) {
     return std::abs(point.x) <= 1 && std::abs(point.y) <= 1 && condition.holds(std::array{point.x, point.y});
   };
   Figure figure = traced(holds);
@@ -158,20 +153,24 @@ Figure formula(Value position) {
 
 }  // namespace
 
-Figure figure_of(Value position) {
-  static const std::map<std::string_view, Figure (*)(Value)> kFigures = {{"circle", circle},
-                                                                         {"ring", ring},
-                                                                         {"heart", heart},
-                                                                         {"infinity", infinity},
-                                                                         {"spiral", spiral},
-                                                                         {"star", star},
-                                                                         {"lissajous", lissajous},
-                                                                         {"rose", rose},
-                                                                         {"superellipse", superellipse},
-                                                                         {"hypocycloid", hypocycloid},
-                                                                         {"epicycloid", epicycloid},
-                                                                         {"formula", formula}};
-  return kFigures.at(position["layout"].text())(position);
+Figure figure_of(spec::Position position) {
+  using Layout = spec::Position::Layout;
+  switch (position.layout()) {
+    case Layout::circle: return fan(sampled(kSamples, heading));
+    case Layout::ring: return ring(position);
+    case Layout::heart: return heart();
+    case Layout::infinity: return infinity();
+    case Layout::spiral: return spiral(position);
+    case Layout::star: return star(position);
+    case Layout::lissajous: return lissajous(position);
+    case Layout::rose: return rose(position);
+    case Layout::superellipse: return superellipse(position);
+    case Layout::hypocycloid: return hypocycloid(position);
+    case Layout::epicycloid: return epicycloid(position);
+    case Layout::formula: return formula(position);
+    case Layout::box: break;
+  }
+  return {};
 }
 
 Path subdivided(const Path& path, double step) {

@@ -3,7 +3,7 @@
 #include <functional>
 #include <vector>
 
-#include "protocol/json/value.hpp"
+#include "protocol/spec/billiards.hpp"
 #include "renderer/math/plane.hpp"
 
 namespace carom::billiards {
@@ -17,14 +17,15 @@ struct Patch {
 // A layout's shape, within a radius of 1. Both lists are in the order in which ids run.
 struct Figure {
   std::vector<Patch> patches;
-  std::vector<Path> lines;           // A closed one repeats its first point.
-  std::function<bool(Point)> holds;  // If set, the exact shape, which the patches only come close to.
+  std::vector<Path> lines;  // A closed one repeats its first point.
+  // This is the exact shape if the patches only come close to it, and otherwise empty.
+  std::function<bool(Point)> holds;
 
   void add_triangle(Point a, Point b, Point c) { patches.push_back({a, b, c, std::abs(cross(b - a, c - a)) / 2}); }
 };
 
-// Any layout but `box`.
-Figure figure_of(Value position);
+// The layout `box` has no figure.
+Figure figure_of(spec::Position position);
 
 // The part of the square from -1 to 1 where `holds` is true, by marching squares. Threads call `holds` at once.
 Figure traced(const std::function<bool(Point)>& holds);

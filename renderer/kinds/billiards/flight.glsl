@@ -1,7 +1,7 @@
 // How a particle flies and bounces, on both engines. `plan` is the FlightPlan in scope.
 //
-// `real`, `real2`, `word` and `truth` are a float, a vec2, a uint and a bool, or on the processor a vector of each. So a
-// choice is made by pick(), and some() asks whether any lane needs a branch.
+// `real`, `real2`, `integer` and `mask` are a float, a vec2, a uint and a bool, or on the processor a vector of each. So a
+// choice is made by select(), and any() asks whether any lane needs a branch.
 
 
 // A shot that meets a curved wall at less than this angle, in radians, leaves at this angle. It then glides along the
@@ -12,31 +12,31 @@ float gliding_angle() { return 1.0f / 256.0f; }
 float leaving_angle() { return 1e-6f; }
 
 // A number between 0 and 1, fixed for each particle and purpose. The hash is Chris Wellons's lowbias32.
-real chance(word id, uint purpose) {
-  word bits = id * 0x9e3779b9u + (plan.key + purpose * 0x85ebca6bu);
+real chance(integer id, uint purpose) {
+  integer bits = id * 0x9e3779b9u + (plan.key + purpose * 0x85ebca6bu);
   bits = (bits ^ (bits >> 16)) * 0x7feb352du;
   bits = (bits ^ (bits >> 15)) * 0x846ca68bu;
   return (real((bits ^ (bits >> 16)) >> 9) + 0.5f) * (1.0f / 8388608.0f);
 }
 
-// From 0 for the slowest to 1 for the fastest.
-real speed_rank(word id) { return chance(id, 0u); }
+// The rank runs from 0 for the slowest to 1 for the fastest.
+real speed_rank(integer id) { return chance(id, 0u); }
 
 // Worked out afresh at each bounce, so rounding cannot change it over time.
-real speed_of(word id) {
+real speed_of(integer id) {
   return plan.slowest == 1.0f ? real(1.0f) : plan.slowest + (1.0f - plan.slowest) * speed_rank(id);
 }
 
 // Starts a flight from `start`, along the unit vector `direction`, when the clock is flight.due.
-Flight launched(Flight flight, real2 start, real2 direction, truth on_wall) {
+Flight launched(Flight flight, real2 start, real2 direction, mask on_wall) {
   real span = real(4.0f);
-  flight.wall = word(0u);
+  flight.wall = integer(0u);
   if (plan.side_count == 0u) {
     // Scaled to the unit circle, |q + s·w|² = 1 gives a·s² + 2b·s + c = 0. On the wall c is 0 but for rounding, which
     // would swamp b² in a grazing shot, so the root is taken as -2b / a.
     real2 q = start * plan.inverse_axes, w = direction * plan.inverse_axes;
     real a = dot(w, w), b = dot(q, w), root = abs(b);
-    if (some(!on_wall)) root = pick(on_wall, root, sqrt(max(b * b - a * (dot(q, q) - 1.0f), 0.0f)));
+    if (any(!on_wall)) root = select(on_wall, root, sqrt(max(b * b - a * (dot(q, q) - 1.0f), 0.0f)));
     span = (root - b) / a;
   }
   // The nearest of the sides that it moves towards. One that it is already past is hit at once, so a corner is two
@@ -44,29 +44,29 @@ Flight launched(Flight flight, real2 start, real2 direction, truth on_wall) {
   for (uint side = 0u; side < plan.side_count; ++side) {
     real2 normal = real2(vec2(plan.sides[side]));
     real approach = dot(direction, normal), gap = plan.sides[side].z - dot(start, normal);
-    truth nearer = approach > 0.0f && gap < span * approach;
-    if (some(nearer)) {
-      span = pick(nearer, max(gap / approach, 0.0f), span);
-      flight.wall = pick(nearer, word(side), flight.wall);
+    mask nearer = approach > 0.0f && gap < span * approach;
+    if (any(nearer)) {
+      span = select(nearer, max(gap / approach, 0.0f), span);
+      flight.wall = select(nearer, integer(side), flight.wall);
     }
   }
   real speed = speed_of(flight.id), duration = span * kClockRate;
   if (plan.slowest != 1.0f) duration = duration / speed;
-  truth too_long = duration > kLongestFlight;
+  mask too_long = duration > kLongestFlight;
   duration = min(duration, kLongestFlight);
-  span = pick(too_long, speed * (kLongestFlight / kClockRate), span);
-  flight.wall = pick(too_long, word(kNoWall), flight.wall);
+  span = select(too_long, speed * (kLongestFlight / kClockRate), span);
+  flight.wall = select(too_long, integer(kNoWall), flight.wall);
   flight.end = start + direction * span;
   flight.velocity = direction * speed;
   // Each bounce takes at least one count, so any stretch of time ends.
-  flight.due = flight.due + word(max(duration + 0.5f, 1.0f));
+  flight.due = flight.due + integer(max(duration + 0.5f, 1.0f));
   return flight;
 }
 
 // The flight after this one.
 Flight bounced(Flight flight) {
   real2 point = flight.end, direction = normalize(flight.velocity), normal;
-  truth on_wall = flight.wall != kNoWall;
+  mask on_wall = flight.wall != kNoWall;
 
   // The point is put back on the wall, so errors do not add up to an escape.
   float least;
@@ -75,7 +75,7 @@ Flight bounced(Flight flight) {
     normal = normalize(point * plan.inverse_axes * plan.inverse_axes);
     least = gliding_angle();
   } else {
-    word side = pick(on_wall, flight.wall, word(0u));
+    integer side = select(on_wall, flight.wall, integer(0u));
     normal = real2(side_part(side, 0), side_part(side, 1));
     point = point - normal * (dot(point, normal) - side_part(side, 2));
     least = leaving_angle();
@@ -83,6 +83,6 @@ Flight bounced(Flight flight) {
   // v - 2(v·n)n, with the two parts apart so that the outgoing one can be held above the least angle.
   real approach = dot(direction, normal);
   real2 reflected = direction - normal * approach - normal * max(abs(approach), least);
-  flight.bounces = flight.bounces + pick(on_wall, word(1u), word(0u));
-  return launched(flight, pick(on_wall, point, flight.end), pick(on_wall, reflected, direction), on_wall);
+  flight.bounces = flight.bounces + select(on_wall, integer(1u), integer(0u));
+  return launched(flight, select(on_wall, point, flight.end), select(on_wall, reflected, direction), on_wall);
 }

@@ -22,17 +22,17 @@ struct Rules {
 
   using real = float;
   using real2 = vec2;
-  using word = uint;
-  using truth = bool;
+  using integer = uint;
+  using mask = bool;
   template <class Value>
-  static Value pick(bool condition, Value yes, Value no) {
+  static Value select(bool condition, Value yes, Value no) {
     return condition ? yes : no;
   }
-  static bool some(bool condition) { return condition; }
+  static bool any(bool condition) { return condition; }
   float side_part(uint side, int part) const { return plan.sides[side][part]; }
 
 #include "renderer/kinds/billiards/flight.glsl"
-#include "renderer/kinds/billiards/showing.glsl"
+#include "renderer/kinds/billiards/shading.glsl"
 };
 
 }  // namespace shared

@@ -15,16 +15,10 @@ using billiards::FlightPlan, billiards::FlightPool, glm::uint, glm::vec2;
 using billiards::shared::kClockRate, billiards::shared::kLongestFlight, billiards::shared::kNoWall;
 
 // The rest of the types that flight.glsl is written in.
-struct truth {
-  HWY_INLINE truth(Flags flags) : lanes(flags) {}
-
-  Flags lanes;
-};
-
-struct word {
-  HWY_INLINE word(Ints values) : lanes(values) {}
-  HWY_INLINE word(uint value) : lanes(ints(value)) {}
-  HWY_INLINE explicit word(real values) : lanes(truncated(values)) {}
+struct integer {
+  HWY_INLINE integer(Ints values) : lanes(values) {}
+  HWY_INLINE integer(uint value) : lanes(ints(value)) {}
+  HWY_INLINE explicit integer(real values) : lanes(truncated(values)) {}
   HWY_INLINE explicit operator real() const { return floats(lanes); }
 
   Ints lanes;
@@ -38,20 +32,19 @@ struct real2 {
   real x, y;
 };
 
-HWY_INLINE truth operator!=(word a, word b) { return {Not(RebindMask(kFloats, Eq(a.lanes, b.lanes)))}; }
-HWY_INLINE truth operator&&(truth a, truth b) { return {And(a.lanes, b.lanes)}; }
-HWY_INLINE truth operator!(truth a) { return {Not(a.lanes)}; }
-HWY_INLINE bool some(truth a) { return !AllFalse(kFloats, a.lanes); }
-HWY_INLINE real pick(truth a, real yes, real no) { return IfThenElse(a.lanes, yes.lanes, no.lanes); }
-HWY_INLINE word pick(truth a, word yes, word no) { return IfThenElse(RebindMask(kInts, a.lanes), yes.lanes, no.lanes); }
-HWY_INLINE real2 pick(truth a, real2 yes, real2 no) { return {pick(a, yes.x, no.x), pick(a, yes.y, no.y)}; }
+HWY_INLINE mask operator!=(integer a, integer b) { return !RebindMask(kFloats, Eq(a.lanes, b.lanes)); }
+using lanes::select;
+HWY_INLINE integer select(mask a, integer yes, integer no) {
+  return IfThenElse(RebindMask(kInts, a), yes.lanes, no.lanes);
+}
+HWY_INLINE real2 select(mask a, real2 yes, real2 no) { return {select(a, yes.x, no.x), select(a, yes.y, no.y)}; }
 
 constexpr hn::RebindToUnsigned<std::remove_const_t<decltype(kFloats)>> kWords;
-HWY_INLINE auto bits_of(word a) { return BitCast(kWords, a.lanes); }
-HWY_INLINE word operator+(word a, word b) { return BitCast(kInts, Add(bits_of(a), bits_of(b))); }
-HWY_INLINE word operator*(word a, word b) { return BitCast(kInts, Mul(bits_of(a), bits_of(b))); }
-HWY_INLINE word operator^(word a, word b) { return Xor(a.lanes, b.lanes); }
-HWY_INLINE word operator>>(word a, int bits) { return BitCast(kInts, ShiftRightSame(bits_of(a), bits)); }
+HWY_INLINE auto bits_of(integer a) { return BitCast(kWords, a.lanes); }
+HWY_INLINE integer operator+(integer a, integer b) { return BitCast(kInts, Add(bits_of(a), bits_of(b))); }
+HWY_INLINE integer operator*(integer a, integer b) { return BitCast(kInts, Mul(bits_of(a), bits_of(b))); }
+HWY_INLINE integer operator^(integer a, integer b) { return Xor(a.lanes, b.lanes); }
+HWY_INLINE integer operator>>(integer a, int bits) { return BitCast(kInts, ShiftRightSame(bits_of(a), bits)); }
 
 HWY_INLINE real2 operator+(real2 a, real2 b) { return {a.x + b.x, a.y + b.y}; }
 HWY_INLINE real2 operator-(real2 a, real2 b) { return {a.x - b.x, a.y - b.y}; }
@@ -66,20 +59,20 @@ using lanes::operator+, lanes::operator-, lanes::operator*, lanes::operator/;
 
 struct Flight {
   real2 end, velocity;
-  word due, wall, bounces, id;
+  integer due, wall, bounces, id;
 };
 
 struct Rules {
   const FlightPlan& plan;
 
-  HWY_INLINE real side_part(word side, int part) const {
+  HWY_INLINE real side_part(integer side, int part) const {
     return GatherIndex(kFloats, &plan.sides[0][part], hn::ShiftLeft<2>(side.lanes));
   }
 
 #include "renderer/kinds/billiards/flight.glsl"
 };
 
-HWY_INLINE truth is_due(word due, uint clock) { return {RebindMask(kFloats, Lt((due + (0U - clock)).lanes, ints(1)))}; }
+HWY_INLINE mask is_due(integer due, uint clock) { return RebindMask(kFloats, Lt((due + (0U - clock)).lanes, ints(1))); }
 
 // One bounce for each of the first `count` that is due. Returns how many are due again.
 HWY_FLATTEN std::size_t bounce_each(FlightPool& pool, std::size_t count, const FlightPlan& plan, uint clock) {
@@ -91,17 +84,17 @@ HWY_FLATTEN std::size_t bounce_each(FlightPool& pool, std::size_t count, const F
                      load(pool.wall + i),
                      load(pool.bounces + i),
                      load(pool.id + i)};
-    const truth moves = is_due(old.due, clock);
-    if (!some(moves)) continue;
+    const mask moves = is_due(old.due, clock);
+    if (!any(moves)) continue;
     const Flight next = Rules{plan}.bounced(old);
-    store(pick(moves, next.end.x, old.end.x), pool.x + i);
-    store(pick(moves, next.end.y, old.end.y), pool.y + i);
-    store(pick(moves, next.velocity.x, old.velocity.x), pool.vx + i);
-    store(pick(moves, next.velocity.y, old.velocity.y), pool.vy + i);
-    store(pick(moves, next.due, old.due).lanes, pool.due + i);
-    store(pick(moves, next.wall, old.wall).lanes, pool.wall + i);
-    store(pick(moves, next.bounces, old.bounces).lanes, pool.bounces + i);
-    again += CountTrue(kFloats, (moves && is_due(next.due, clock)).lanes);
+    store(select(moves, next.end.x, old.end.x), pool.x + i);
+    store(select(moves, next.end.y, old.end.y), pool.y + i);
+    store(select(moves, next.velocity.x, old.velocity.x), pool.vx + i);
+    store(select(moves, next.velocity.y, old.velocity.y), pool.vy + i);
+    store(select(moves, next.due, old.due).lanes, pool.due + i);
+    store(select(moves, next.wall, old.wall).lanes, pool.wall + i);
+    store(select(moves, next.bounces, old.bounces).lanes, pool.bounces + i);
+    again += CountTrue(kFloats, moves && is_due(next.due, clock));
   }
   return again;
 }

@@ -9,10 +9,10 @@ namespace carom::billiards {
 
 // A few flights that are due to bounce, side by side, so that they do it a vector at a time.
 struct FlightPool {
-  static constexpr std::size_t kRoom = 512;
+  static constexpr std::size_t kCapacity = 512;
 
-  alignas(64) float x[kRoom], y[kRoom], vx[kRoom], vy[kRoom];
-  alignas(64) std::uint32_t due[kRoom], wall[kRoom], bounces[kRoom], id[kRoom];
+  alignas(64) float x[kCapacity], y[kCapacity], vx[kCapacity], vy[kCapacity];
+  alignas(64) std::uint32_t due[kCapacity], wall[kCapacity], bounces[kCapacity], id[kCapacity];
 
   Flight get(std::size_t i) const { return {{x[i], y[i]}, {vx[i], vy[i]}, due[i], wall[i], bounces[i], id[i]}; }
 

@@ -5,7 +5,7 @@
 // It wraps around, and only differences are used, so a hit is timed as finely after a week as after a second.
 
 const float kClockRate = 8388608.0f;
-const float kLongestFlight = 1073741824.0f;  // Of the clock, which keeps differences within 32 bits.
+const float kLongestFlight = 1073741824.0f;  // The limit keeps the clock's differences within 32 bits.
 const uint kNoWall = 255u;
 
 // A particle is stored as the end of its present flight, so until then it needs no work at all.
@@ -22,9 +22,9 @@ struct FlightPlan {
   vec4 sides[64];  // A polygon is where dot(xy, p) <= z for each.
   vec2 inverse_axes;
   uint side_count;  // 0 for an ellipse.
-  uint key;         // From the scene's seed.
+  uint key;         // The key comes from the scene's seed.
   float slowest;
-  float id_share;  // Of the gradient, from one id to the next.
+  float id_share;  // Neighbouring ids lie this far apart on the gradient.
 };
 
 const uint kColorById = 0u, kColorByDirection = 1u, kColorBySpeed = 2u, kColorByBounces = 3u;

@@ -1,7 +1,7 @@
 #include <algorithm>
 #include <vector>
 
-#include "renderer/engine/gl/adder.hpp"
+#include "renderer/engine/gl/reduction.hpp"
 #include "renderer/engine/parallel.hpp"
 #include "renderer/film/gl/gl_film.hpp"
 #include "renderer/kinds/billiards/bounce_bound.hpp"
@@ -10,8 +10,8 @@
 namespace carom::billiards {
 namespace {
 
-// As the shaders declare them.
-enum StorageBinding : GLuint { kPlan = 0, kFlights = 1, kReport = 2, kSeeding = 3, kSlivers = 4, kEnds = 5 };
+// The shaders declare the same bindings.
+enum StorageBinding : GLuint { kPlan = 0, kFlights = 1, kReport = 2, kSeeding = 3, kTriangles = 4, kEnds = 5 };
 
 static_assert(sizeof(Flight) == 32 && sizeof(SeedTriangle) == 32 && sizeof(SeedPlan) == 24, "their sizes in std430");
 
@@ -25,29 +25,29 @@ gl::Buffer bound_copy(std::span<const T> items, StorageBinding binding) {
 
 class GlParticles final : public ParticleBuffer {
  public:
-  GlParticles(const InitialState& rack, gl::GlFilm& film, const std::stop_token& stop)
-      : rack_(rack),
+  GlParticles(const InitialState& initial, gl::GlFilm& film, const std::stop_token& stop)
+      : initial_(initial),
         film_(film),
-        bound_(rack),
-        turns_a_bounce_(rack.plan().side_count + 4),
+        bound_(initial),
+        iterations_per_bounce_(initial.plan().side_count + 4),
         plan_(sizeof(FlightPlan)),
         report_(sizeof(GLuint)) {
     constexpr std::size_t kLargestPart = 1 << 22;
     const std::size_t most_bytes = film.context().device().limits().buffer_bytes;
     part_size_ = std::min(kLargestPart, most_bytes / sizeof(Flight));
-    plan_.write(std::span(&rack.plan(), 1));
-    film.context().require_memory(rack.count() * sizeof(Flight));
-    for (std::size_t first = 0; first < rack.count(); first += part_size_) {
-      const std::size_t count = std::min(part_size_, rack.count() - first);
+    plan_.write(std::span(&initial.plan(), 1));
+    film.context().require_memory(initial.count() * sizeof(Flight));
+    for (std::size_t first = 0; first < initial.count(); first += part_size_) {
+      const std::size_t count = std::min(part_size_, initial.count() - first);
       parts_.push_back({gl::Buffer(count * sizeof(Flight)), first, count});
     }
-    rack.slivers_are_all() && rack.slivers().size_bytes() <= most_bytes ? seed(stop) : upload(stop);
+    initial.is_only_triangles() && initial.triangles().size_bytes() <= most_bytes ? seed(stop) : upload(stop);
   }
 
   void fly_to(std::int64_t clock, const std::stop_token& stop) override {
     report_.bind(kReport);
     while (reached_ < clock) {
-      const std::int64_t next = std::min(clock, reached_ + rack_.longest_leap());
+      const std::int64_t next = std::min(clock, reached_ + initial_.longest_leap());
       // Only if one pass may not be enough is the device asked whether it was.
       const bool must_ask = bound_.within(next - reached_) > most_bounces();
       GLuint unfinished = 0;
@@ -62,10 +62,10 @@ class GlParticles final : public ParticleBuffer {
 
   void expose(const SplatParams& light, std::span<const std::int64_t> clocks, unsigned color_by,
               const std::stop_token& stop) override {
-    constexpr std::size_t kTurnsToSplat = 32;
+    constexpr std::size_t kIterationsToSplat = 32;
     film_.expose(light, splat_, [&] {
       splat_.set("color_by", color_by);
-      for (std::int64_t clock : clocks) run_until(splat_, clock, kTurnsToSplat, stop);
+      for (std::int64_t clock : clocks) run_until(splat_, clock, kIterationsToSplat, stop);
     });
   }
 
@@ -79,8 +79,8 @@ class GlParticles final : public ParticleBuffer {
   }
 
   std::optional<FlightSums> sums() override {
-    const gl::Adder::Terms terms = adder_.total(
-        [&] { for_each_part(sum_.use(), {}, [&](const Part& part) { gl::Adder::run(sum_, part.count, 1); }); });
+    const gl::Reduction::Terms terms = reduction_.total(
+        [&] { for_each_part(sum_.use(), {}, [&](const Part& part) { gl::Reduction::run(sum_, part.count, 1); }); });
     return FlightSums{{terms[0], terms[1]}, terms[2], static_cast<std::int64_t>(terms[3])};
   }
 
@@ -91,22 +91,25 @@ class GlParticles final : public ParticleBuffer {
     std::size_t first, count;
   };
 
-  unsigned most_bounces() const { return static_cast<unsigned>(gl::Program::kMostTurnsEach / turns_a_bounce_); }
+  unsigned most_bounces() const {
+    return static_cast<unsigned>(gl::Program::kMostIterationsEach / iterations_per_bounce_);
+  }
 
   void seed(const std::stop_token& stop) {
-    constexpr std::size_t kTurnsToSeed = 64;
-    const std::array data{bound_copy(std::span(&rack_.seeding(), 1), kSeeding), bound_copy(rack_.slivers(), kSlivers),
-                          bound_copy(rack_.sliver_ends(), kEnds)};
+    constexpr std::size_t kIterationsToSeed = 64;
+    const std::array data{bound_copy(std::span(&initial_.seeding(), 1), kSeeding),
+                          bound_copy(initial_.triangles(), kTriangles), bound_copy(initial_.triangle_ends(), kEnds)};
     gl::Program program("kinds/billiards/seed.comp");
     program.use()
-        .set("sliver_count", static_cast<unsigned>(rack_.slivers().size()))
-        .set("seed", glm::uvec2{rack_.seed() & 0xffffffff, rack_.seed() >> 32});
+        .set("triangle_count", static_cast<unsigned>(initial_.triangles().size()))
+        .set("seed", glm::uvec2{initial_.seed() & 0xffffffff, initial_.seed() >> 32});
     for_each_part(program, stop, [&](const Part& part) {
-      program.set("first_id", static_cast<unsigned>(part.first)).run(part.count, kTurnsToSeed + turns_a_bounce_);
+      program.set("first_id", static_cast<unsigned>(part.first))
+          .run(part.count, kIterationsToSeed + iterations_per_bounce_);
     });
   }
 
-  // For a layout that takes a formula to judge each point.
+  // The processor seeds a layout whose formula must judge each point.
   void upload(const std::stop_token& stop) {
     constexpr std::size_t kBatch = 1 << 12;
     std::vector<Flight> fresh;
@@ -115,7 +118,7 @@ class GlParticles final : public ParticleBuffer {
       parallel_for((fresh.size() + kBatch - 1) / kBatch, [&](std::size_t batch) {
         stop_if_asked(stop);
         const std::size_t offset = batch * kBatch;
-        rack_.fill(part.first + offset, std::span(fresh).subspan(offset, std::min(kBatch, fresh.size() - offset)));
+        initial_.fill(part.first + offset, std::span(fresh).subspan(offset, std::min(kBatch, fresh.size() - offset)));
       });
       part.flights.write(std::span(fresh));
     }
@@ -132,21 +135,23 @@ class GlParticles final : public ParticleBuffer {
     }
   }
 
-  // For a program that takes each flight to `clock`, and then does `other_turns` of work.
-  void run_until(gl::Program& program, std::int64_t clock, std::size_t other_turns, const std::stop_token& stop) const {
+  // Runs a program that takes each flight to `clock`, and then does `other_iterations` of work.
+  void run_until(gl::Program& program, std::int64_t clock, std::size_t other_iterations,
+                 const std::stop_token& stop) const {
     const auto bounces = static_cast<std::size_t>(
         std::min<double>(bound_.within(std::max<std::int64_t>(clock - reached_, 0)), most_bounces()));
     program.set("clock", static_cast<unsigned>(clock)).set("most_bounces", most_bounces());
-    for_each_part(program, stop,
-                  [&](const Part& part) { program.run(part.count, bounces * turns_a_bounce_ + other_turns); });
+    for_each_part(program, stop, [&](const Part& part) {
+      program.run(part.count, bounces * iterations_per_bounce_ + other_iterations);
+    });
   }
 
-  const InitialState& rack_;
+  const InitialState& initial_;
   gl::GlFilm& film_;
   BounceBound bound_;
-  std::size_t turns_a_bounce_;
+  std::size_t iterations_per_bounce_;
   gl::Buffer plan_, report_;
-  gl::Adder adder_;
+  gl::Reduction reduction_;
   std::size_t part_size_;
   std::vector<Part> parts_;
   std::int64_t reached_ = 0;
@@ -155,9 +160,9 @@ class GlParticles final : public ParticleBuffer {
 
 }  // namespace
 
-std::unique_ptr<ParticleBuffer> make_particles(const InitialState& rack, gl::GlFilm& film,
+std::unique_ptr<ParticleBuffer> make_particles(const InitialState& initial, gl::GlFilm& film,
                                                const std::stop_token& stop) {
-  return std::make_unique<GlParticles>(rack, film, stop);
+  return std::make_unique<GlParticles>(initial, film, stop);
 }
 
 }  // namespace carom::billiards

@@ -19,7 +19,7 @@ namespace carom::billiards {
 class InitialState {
  public:
   // Throws `invalid`.
-  explicit InitialState(const Scene& scene);
+  explicit InitialState(spec::Scene scene);
 
   std::size_t count() const { return count_; }
   const Table& table() const { return table_; }
@@ -35,31 +35,32 @@ class InitialState {
   // The flights of the particles from `first` on. Threads call it at once.
   void fill(std::size_t first, std::span<Flight> flights) const;
 
-  // What a device needs to make the same flights itself, which it can if the slivers are all there is to the layout.
-  bool slivers_are_all() const { return !holds_; }
+  // What a device needs to make the same flights itself, which it can if the triangles are all there is to the layout.
+  bool is_only_triangles() const { return !holds_; }
   std::uint64_t seed() const { return seed_; }
   const SeedPlan& seeding() const { return seeding_; }
-  std::span<const SeedTriangle> slivers() const { return slivers_; }
-  std::span<const std::uint32_t> sliver_ends() const { return sliver_ends_; }  // In steps along the layout.
+  std::span<const SeedTriangle> triangles() const { return triangles_; }
+  // The ends count steps along the layout.
+  std::span<const std::uint32_t> triangle_ends() const { return triangle_ends_; }
 
  private:
   struct Spot {
-    std::size_t sliver;
+    std::size_t triangle;
     glm::vec2 offset;
   };
 
-  void lay_out(const Scene& scene);
-  std::size_t sliver_at(std::uint32_t step) const;
-  Spot spot_from(std::size_t sliver, Random& random) const;
+  void lay_out(spec::Scene scene);
+  std::size_t triangle_at(std::uint32_t step) const;
+  Spot spot_from(std::size_t triangle, Random& random) const;
 
   Table table_;
   std::size_t count_;
   std::uint64_t seed_;
   SeedPlan seeding_{};
-  std::vector<SeedTriangle> slivers_;
-  std::vector<std::uint32_t> sliver_ends_;
+  std::vector<SeedTriangle> triangles_;
+  std::vector<std::uint32_t> triangle_ends_;
   std::function<bool(Point)> holds_;
-  std::size_t surest_sliver_ = 0;
+  std::size_t surest_triangle_ = 0;
   double top_speed_, unit_length_;
   std::int64_t longest_leap_;
   FlightPlan plan_{};

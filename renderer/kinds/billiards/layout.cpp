@@ -8,15 +8,15 @@
 namespace carom::billiards {
 namespace {
 
-constexpr int kLeastSteps = 2048;    // Along any layout, for a smooth gradient.
-constexpr double kLeastArea = 1e-4;  // Of a figure of radius 1. One with less is drawn as its line.
+constexpr int kLeastSteps = 2048;    // Every layout has so many, for a smooth gradient.
+constexpr double kLeastArea = 1e-4;  // A figure of radius 1 with less area is drawn as its line.
 
 Point middle_of(const Patch& patch) { return patch.a + ((patch.b - patch.a) + (patch.c - patch.a)) / 3.0; }
 
 // Strips of equal weight, so a box may also be a line or a point.
-std::vector<Patch> box_patches(Value position) {
-  const Point low{position["x_min"].number(), position["y_min"].number()};
-  const Point extent = Point{position["x_max"].number(), position["y_max"].number()} - low;
+std::vector<Patch> box_patches(spec::Position position) {
+  const Point low{position.x_min(), position.y_min()};
+  const Point extent = Point{position.x_max(), position.y_max()} - low;
   const Point along = extent.x > 0 ? Point{extent.x, 0} : extent, across = extent - along;
   std::vector<Patch> patches;
   for (int strip = 0; strip < kLeastSteps; ++strip) {
@@ -67,19 +67,19 @@ std::vector<Patch> outline_patches(const std::vector<Path>& lines, double width)
 
 }  // namespace
 
-Layout::Layout(Value position, const Table& table) {
-  if (position["layout"].text() == "box") {
+Layout::Layout(spec::Position position, const Table& table) {
+  if (position.layout() == spec::Position::Layout::box) {
     keep_inside(box_patches(position), table);
     return;
   }
   Figure figure = figure_of(position);
   if (figure.lines.empty()) throw Error(Fault{"/position/formula", "is true nowhere for x and y from -1 to 1"});
-  const Point center = point_of(position["center"]);
-  const double radius = position["radius"].number();
+  const Point center = point_of(position.center());
+  const double radius = position.radius();
   double area = 0;
   for (const Patch& patch : figure.patches) area += patch.weight;
-  if (position["style"].text() == "outline") {
-    figure.patches = outline_patches(figure.lines, position["line_width"].number() / radius);
+  if (position.style() == spec::Position::Style::outline) {
+    figure.patches = outline_patches(figure.lines, position.line_width() / radius);
   } else if (area < kLeastArea) {
     figure.patches = outline_patches(figure.lines, 0);
   } else if (figure.holds) {

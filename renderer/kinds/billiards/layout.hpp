@@ -14,11 +14,11 @@ namespace carom::billiards {
 class Layout {
  public:
   // Throws `invalid` if none of it is inside the walls.
-  Layout(Value position, const Table& table);
+  Layout(spec::Position position, const Table& table);
 
   const std::vector<Patch>& patches() const { return patches_; }
 
-  // If set, the exact shape, which the patches only come close to.
+  // Gives the exact shape if the patches only come close to it, and is otherwise empty.
   const std::function<bool(Point)>& holds() const { return holds_; }
   std::size_t surest_patch() const { return surest_patch_; }  // One whose middle is in that shape, if any is.
 

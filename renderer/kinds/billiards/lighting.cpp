@@ -17,16 +17,16 @@ constexpr double kLoneDensity = 3;
 // 1 at the default speed. Particles at rest still show, and very fast ones do not glare.
 double brightness_at(double speed) { return 0.3 + 1.4 * speed / (speed + 0.2); }
 
-std::vector<Shade> palette_of(const Gradient& gradient, const InitialState& rack) {
-  const double slowest = rack.plan().slowest;
+std::vector<Shade> palette_of(const Gradient& gradient, const InitialState& initial) {
+  const double slowest = initial.plan().slowest;
   const unsigned levels = slowest == 1 ? 1 : shared::kPaletteLevels;
   std::vector<Shade> palette(std::size_t{levels} * shared::kPaletteColors);
   for (unsigned column = 0; column < shared::kPaletteColors; ++column) {
     const Color color = gradient(column / (shared::kPaletteColors - 1.0));
     for (unsigned level = 0; level < levels; ++level) {
-      const double speed = rack.top_speed() * glm::mix(slowest, 1.0, level / (shared::kPaletteLevels - 1.0));
+      const double speed = initial.top_speed() * glm::mix(slowest, 1.0, level / (shared::kPaletteLevels - 1.0));
       palette[level * shared::kPaletteColors + column] =
-          shade_of(color, brightness_at(speed) / brightness_at(rack.top_speed()));
+          shade_of(color, brightness_at(speed) / brightness_at(initial.top_speed()));
     }
   }
   return palette;
@@ -34,27 +34,27 @@ std::vector<Shade> palette_of(const Gradient& gradient, const InitialState& rack
 
 }  // namespace
 
-unsigned color_by_of(const Scene& scene) {
-  const std::string_view name = scene["gradient"]["color_by"].text();
-  if (name == "direction") return shared::kColorByDirection;
-  if (name == "speed") return shared::kColorBySpeed;
-  return name == "bounces" ? shared::kColorByBounces : shared::kColorById;
+unsigned color_by_of(spec::Scene scene) {
+  using By = spec::Gradient::ColorBy;
+  static_assert(By{shared::kColorById} == By::id && By{shared::kColorByDirection} == By::direction &&
+                By{shared::kColorBySpeed} == By::speed && By{shared::kColorByBounces} == By::bounces);
+  return static_cast<unsigned>(scene.gradient().color_by());
 }
 
-SplatParams light_of(const Scene& scene, const InitialState& rack, const PlaneCamera& camera) {
-  const double scale = pixel_scale(camera.size), size = scene["simulation"]["particle_size"].number();
+SplatParams light_of(spec::Scene scene, const InitialState& initial, const PlaneCamera& camera) {
+  const double scale = pixel_scale(camera.size), size = scene.simulation().particle_size();
   // Each particle gets an equal share of the table's light, so their number changes the grain and not the picture.
-  const double table_pixels = signed_area(rack.table().inside()) * camera.pixels_per_unit * camera.pixels_per_unit;
-  const double share = kEvenDensity * table_pixels / static_cast<double>(rack.count());
+  const double table_pixels = signed_area(initial.table().inside()) * camera.pixels_per_unit * camera.pixels_per_unit;
+  const double share = kEvenDensity * table_pixels / static_cast<double>(initial.count());
   const double lone_pixels = std::max(kPi / 4 * size * size, 1.5) * scale * scale;
-  const double energy = std::min(share, kLoneDensity * lone_pixels) * brightness_at(rack.top_speed()) *
-                        scene["look"]["exposure"].number();
+  const double energy =
+      std::min(share, kLoneDensity * lone_pixels) * brightness_at(initial.top_speed()) * scene.look().exposure();
   return {.size = camera.size,
-          .scale = Point{1, -1} * (camera.pixels_per_unit * rack.unit_length()),
-          .offset = camera.pixel_of(rack.table().center()),
+          .scale = Point{1, -1} * (camera.pixels_per_unit * initial.unit_length()),
+          .offset = camera.pixel_of(initial.table().center()),
           .kernel = SplatKernel(size * scale),
-          .palette = palette_of(gradient_of(scene["gradient"]), rack),
-          .energy = energy / scene["simulation"]["substeps"].number()};
+          .palette = palette_of(gradient_of(scene.gradient()), initial),
+          .energy = energy / static_cast<double>(scene.simulation().substeps())};
 }
 
 }  // namespace carom::billiards

@@ -8,8 +8,8 @@
 namespace carom::billiards {
 
 // One of flight_types.glsl's kColorBy values.
-unsigned color_by_of(const Scene& scene);
+unsigned color_by_of(spec::Scene scene);
 
-SplatParams light_of(const Scene& scene, const InitialState& rack, const PlaneCamera& camera);
+SplatParams light_of(spec::Scene scene, const InitialState& initial, const PlaneCamera& camera);
 
 }  // namespace carom::billiards

@@ -10,14 +10,15 @@ uniform uint most_bounces;
 
 #define real float
 #define real2 vec2
-#define word uint
-#define truth bool
-#define pick(condition, yes, no) ((condition) ? (yes) : (no))
-#define some(condition) (condition)
+#define integer uint
+#define mask bool
+#define select(condition, yes, no) ((condition) ? (yes) : (no))
+#define any(condition) (condition)
 float side_part(uint side, int part) { return plan.sides[side][part]; }
 
 #include "kinds/billiards/flight.glsl"
-#include "kinds/billiards/showing.glsl"
+#undef any  // The macro hides a function of GLSL.
+#include "kinds/billiards/shading.glsl"
 
 // Bounces until `clock`, or until it has done all that one invocation may.
 Flight flown(Flight flight) {

@@ -22,7 +22,7 @@ namespace carom::billiards {
 
 struct FlightSums {
   Point velocity{};
-  double squares = 0;  // Of the speeds.
+  double squares = 0;  // The squared speeds add up to this.
   std::int64_t bounces = 0;
 };
 
@@ -42,12 +42,13 @@ class ParticleBuffer {
 
   virtual void read(std::size_t first, std::span<Flight> flights) = 0;
 
-  // From a swarm that adds them up more cheaply than it can be read.
+  // A buffer gives sums only if it can add them up more cheaply than it can be read.
   virtual std::optional<FlightSums> sums() { return std::nullopt; }
 };
 
-// The rack and the film outlive the swarm.
-std::unique_ptr<ParticleBuffer> make_particles(const InitialState& rack, CpuFilm& film, const std::stop_token& stop);
-std::unique_ptr<ParticleBuffer> make_particles(const InitialState& rack, gl::GlFilm& film, const std::stop_token& stop);
+// The initial state and the film outlive the buffer.
+std::unique_ptr<ParticleBuffer> make_particles(const InitialState& initial, CpuFilm& film, const std::stop_token& stop);
+std::unique_ptr<ParticleBuffer> make_particles(const InitialState& initial, gl::GlFilm& film,
+                                               const std::stop_token& stop);
 
 }  // namespace carom::billiards

@@ -6,16 +6,16 @@
 #include "engine/gl/random.glsl"
 
 layout(std430, binding = 3) readonly restrict buffer Seeding { SeedPlan seeding; };
-layout(std430, binding = 4) readonly restrict buffer Slivers { SeedTriangle slivers[]; };
+layout(std430, binding = 4) readonly restrict buffer Triangles { SeedTriangle triangles[]; };
 layout(std430, binding = 5) readonly restrict buffer Ends { uint ends[]; };
-uniform uint sliver_count;
+uniform uint triangle_count;
 uniform uint first_id;
 uniform uvec2 seed;
 
 #include "kinds/billiards/seed.glsl"
 
-uint sliver_at(uint along) {
-  uint low = 0u, high = sliver_count - 1u;
+uint triangle_at(uint along) {
+  uint low = 0u, high = triangle_count - 1u;
   while (low < high) {
     uint middle = (low + high) / 2u;
     if (ends[middle] > along) {
@@ -31,7 +31,7 @@ void main() {
   if (own_item() >= count) return;
   uint id = first_id + own_item();
   uvec2 state = random_state(seed, id);
-  SeedTriangle sliver = slivers[sliver_at(step_of(id, next_word(state)))];
+  SeedTriangle triangle = triangles[triangle_at(step_of(id, next_word(state)))];
   uint first = next_word(state), second = next_word(state);
-  flights[own_item()] = seeded(id, sliver, offset_in(sliver, first, second), next_word(state));
+  flights[own_item()] = seeded(id, triangle, offset_in(triangle, first, second), next_word(state));
 }

@@ -8,14 +8,14 @@ vec2 turned(vec2 way, vec2 by) { return vec2(way.x * by.x - way.y * by.y, way.y 
 // How far along the layout it starts. Ids run along the shape, and so does the gradient.
 uint step_of(uint id, uint bits) { return uint((double(id) + double(fraction_of(bits))) * seeding.steps_per_id); }
 
-// From the sliver's corner.
-vec2 offset_in(SeedTriangle sliver, uint first_bits, uint second_bits) {
+// The offset is from the triangle's corner.
+vec2 offset_in(SeedTriangle triangle, uint first_bits, uint second_bits) {
   float first = fraction_of(first_bits), second = fraction_of(second_bits);
-  return sliver.first_side * min(first, second) + sliver.second_side * (1.0f - max(first, second));
+  return triangle.first_side * min(first, second) + triangle.second_side * (1.0f - max(first, second));
 }
 
-Flight seeded(uint id, SeedTriangle sliver, vec2 offset, uint bits) {
-  vec2 direction = seeding.direction, away = sliver.away + offset;
+Flight seeded(uint id, SeedTriangle triangle, vec2 offset, uint bits) {
+  vec2 direction = seeding.direction, away = triangle.away + offset;
   float jitter = seeding.jitter;
   // At the centre itself, out is any way.
   if (seeding.aim == kAnyWay || (seeding.aim == kFromCenter && dot(away, away) < 1e-30f)) {
@@ -28,5 +28,5 @@ Flight seeded(uint id, SeedTriangle sliver, vec2 offset, uint bits) {
     float angle = jitter * (fraction_of(bits) - 0.5f);
     direction = normalize(turned(direction, vec2(cos(angle), sin(angle))));  // A GPU's sines are rough.
   }
-  return launched(Flight(vec2(0.0f), vec2(0.0f), 0u, 0u, 0u, id), sliver.corner + offset, direction, false);
+  return launched(Flight(vec2(0.0f), vec2(0.0f), 0u, 0u, 0u, id), triangle.corner + offset, direction, false);
 }

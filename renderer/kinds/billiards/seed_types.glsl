@@ -13,7 +13,7 @@ const uint kOneWay = 0u, kFromCenter = 1u, kAnyWay = 2u;
 
 struct SeedPlan {
   double steps_per_id;
-  vec2 direction;  // Or, from the centre, how far the way out is turned.
+  vec2 direction;  // With kFromCenter, this is the turn from the way out.
   uint aim;
   float jitter;  // Radians, from end to end.
 };

@@ -2,7 +2,7 @@
 #extension GL_GOOGLE_include_directive : require
 // Adds up the velocities, their squares and the bounces.
 #include "kinds/billiards/particle_buffer.glsl"
-#include "engine/gl/adder.glsl"
+#include "engine/gl/reduction.glsl"
 
 void main() {
   dvec4 sums = dvec4(0);

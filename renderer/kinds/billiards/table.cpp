@@ -40,20 +40,18 @@ double inradius(const Path& polygon) {
 
 }  // namespace
 
-Table::Table(const Scene& scene) : center_(point_of(scene["boundary"]["center"])) {
-  const Value boundary = scene["boundary"];
-  const std::string_view shape = boundary["shape"].text();
-  const double radius = boundary["radius"].number(), inset = scene["simulation"]["collision_radius"].number();
-  if (shape == "circle") {
-    make_ellipse({radius, radius}, inset);
-  } else if (shape == "ellipse") {
-    make_ellipse(point_of(boundary["semi_axes"]), inset);
-  } else if (shape == "triangle") {
-    make_polygon(sampled(3, [&](double angle) { return radius * left_of(heading(angle)); }), inset);
-  } else if (shape == "hexagon") {
-    make_polygon(sampled(6, [&](double angle) { return radius * heading(angle); }), inset);
-  } else {
-    make_polygon(path_of(boundary["vertices"]), inset);
+Table::Table(spec::Scene scene) : center_(point_of(scene.boundary().center())) {
+  using Form = spec::Boundary::Shape;
+  const spec::Boundary boundary = scene.boundary();
+  const double radius = boundary.radius(), inset = scene.simulation().collision_radius();
+  switch (boundary.shape()) {
+    case Form::circle: make_ellipse({radius, radius}, inset); break;
+    case Form::ellipse: make_ellipse(point_of(boundary.semi_axes()), inset); break;
+    case Form::triangle:
+      make_polygon(sampled(3, [&](double angle) { return radius * left_of(heading(angle)); }), inset);
+      break;
+    case Form::hexagon: make_polygon(sampled(6, [&](double angle) { return radius * heading(angle); }), inset); break;
+    case Form::polygon: make_polygon(path_of(boundary.vertices()), inset); break;
   }
   for (Point point : inside_) reach_ = std::max(reach_, glm::length(point));
   for (Point& point : inside_) point += center_;

@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include "protocol/scene/scene.hpp"
+#include "protocol/spec/billiards.hpp"
 #include "renderer/math/plane.hpp"
 
 namespace carom::billiards {
@@ -11,10 +11,10 @@ namespace carom::billiards {
 class Table {
  public:
   // Throws `invalid` if there is no inside.
-  explicit Table(const Scene& scene);
+  explicit Table(spec::Scene scene);
 
   Point center() const { return center_; }
-  double reach() const { return reach_; }  // From the centre to the farthest point inside.
+  double reach() const { return reach_; }  // The reach is from the centre to the farthest point inside.
   Bounds bounds() const { return bounds_of(outline_); }
   const Path& outline() const { return outline_; }
 
@@ -23,7 +23,7 @@ class Table {
   Point semi_axes() const { return semi_axes_; }
 
   bool contains(Point point) const;
-  const Path& inside() const { return inside_; }  // For an ellipse, a fine polygon just within it.
+  const Path& inside() const { return inside_; }  // An ellipse gives a fine polygon just within it.
 
   // The mean length of a flight once directions are mixed, which in any convex table is π × area / perimeter.
   double mean_chord() const { return kPi * signed_area(inside_) / perimeter(inside_); }

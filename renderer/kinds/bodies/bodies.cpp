@@ -8,32 +8,37 @@
 #include <utility>
 
 #include "protocol/base/error.hpp"
+#include "protocol/base/playback_time.hpp"
 #include "protocol/kinds/bodies/bodies.hpp"
 #include "renderer/engine/archive.hpp"
+#include "renderer/engine/look_ahead.hpp"
 #include "renderer/film/film.hpp"
 #include "renderer/film/render_context.hpp"
+#include "renderer/kinds/bodies/blocks.hpp"
+#include "renderer/kinds/bodies/body_registry.hpp"
 #include "renderer/kinds/bodies/coloring.hpp"
 #include "renderer/kinds/bodies/drawing.hpp"
-#include "renderer/kinds/bodies/pieces.hpp"
 #include "renderer/kinds/bodies/population.hpp"
-#include "renderer/kinds/bodies/roster.hpp"
 
 namespace carom::bodies {
 namespace {
 
-// Of a body in a pile, with the copy that looks ahead and what draws it.
+// A body in a pile takes this much, with the copy that looks ahead and what draws it.
 template <int D>
 constexpr std::size_t kBytesEach = D == 2 ? 600 : 900;
 
-std::size_t count_of(const Scene& scene) {
-  std::size_t count = scene["bodies"].size();
-  for (std::size_t i = 0; i < scene["groups"].size(); ++i) count += scene["groups"][i]["count"].integer();
+std::size_t count_of(spec::Scene scene) {
+  std::size_t count = scene.bodies().size();
+  for (const spec::Group group : scene.groups()) count += group.count();
   return count;
 }
 
-bool same_surroundings(const Scene& first, const Scene& second) {
-  return same_in(first, second, {"world", "obstacles", "forces", "pointer"});
+bool same_surroundings(spec::Scene first, spec::Scene second) {
+  return first.world() == second.world() && first.obstacles() == second.obstacles() &&
+         first.forces() == second.forces() && first.pointer() == second.pointer();
 }
+
+bool same_list(spec::Scene first, spec::Scene second) { return first.bodies() == second.bodies(); }
 
 template <int D>
 World<D> world_of(std::vector<Body<D>> bodies) {
@@ -48,38 +53,35 @@ class Bodies final : public Simulation {
   Bodies(const Scene& scene, RenderContext& context, const std::stop_token& stop)
       : context_(context),
         surroundings_(surroundings_of<D>(scene)),
-        world_(world_of(all_bodies<D>(scene, stop))),
-        roster_(listed_bodies<D>(scene), world_) {}
+        worlds_(world_of(all_bodies<D>(scene, stop))),
+        registry_(listed_bodies<D>(scene), world_) {}
 
   void advance(const Scene& scene, const Moment& moment, const std::stop_token& stop) override {
     follow(scene);
-    is_ahead_ = false;
+    worlds_.discard();
     for (; tick_ < moment.tick; ++tick_) {
       stop_if_asked(stop);
       stepper_.tick(world_, surroundings_, moment.tick_length, stop);
     }
-    if (moment.ahead <= 0) return;
-    ahead_ = world_;
-    stepper_.part_of_tick(ahead_, surroundings_, moment.tick_length, moment.ahead, stop);
-    is_ahead_ = true;
+    if (moment.ahead > 0) stepper_.part_of_tick(worlds_.look(), surroundings_, moment.tick_length, moment.ahead, stop);
   }
 
   std::optional<std::int64_t> act(const Scene& scene, const Command& command) override {
     scene.check(command);
     follow(scene);
+    const spec::Command given = command;
     if (command.type() == Command::Type::add) {
-      const Document body = body_to_add(scene["world"], command["body"]);
-      return roster_.add(body_of<D>(body.root(), surroundings_.size, 0), world_);
+      const Document body = body_to_add(spec::Scene(scene).world().value(), given.body());
+      return registry_.add(body_of<D>(spec::Body(body.root()), surroundings_.size, 0), world_);
     }
     if (command.type() == Command::Type::remove) {
-      const std::array ids{command["id"].integer()};
+      const std::array ids{given.id().value()};
       if (std::ranges::find(world_.bodies(), ids[0], &Body<D>::id) == world_.bodies().end())
         throw Error(Fault{"/id", fmt::format("no body has the id {}", ids[0])});
       world_.remove(ids);
     } else {
-      const Value position = command["position"];
-      world_.pointer = {position.is_set() ? vector_of<D>(position) : Vector<D>{}, position.is_set(),
-                        command["down"].flag()};
+      const std::optional<spec::Vector> position = given.position();
+      world_.pointer = {position ? vector_of<D>(*position) : Vector<D>{}, position.has_value(), given.down()};
     }
     return std::nullopt;
   }
@@ -87,7 +89,7 @@ class Bodies final : public Simulation {
   View view(const Scene& scene, Size size) override { return painter_.view(scene, size); }
 
   Film& expose(const Scene& scene, Size size, const std::stop_token& stop) override {
-    const std::span<const Body<D>> bodies = shown().bodies();
+    const std::span<const Body<D>> bodies = worlds_.present().bodies();
     const Coloring<D> color_of(scene, bodies, surroundings_);
     snapshot_.size = surroundings_.size;
     snapshot_.obstacles = surroundings_.obstacles;
@@ -107,8 +109,8 @@ class Bodies final : public Simulation {
   }
 
   Totals totals(const Scene&) override {
-    const std::span<const Body<D>> bodies = shown().bodies();
-    Totals totals{.count = static_cast<std::int64_t>(bodies.size()), .collisions = shown().collisions()};
+    const std::span<const Body<D>> bodies = worlds_.present().bodies();
+    Totals totals{.count = static_cast<std::int64_t>(bodies.size()), .collisions = worlds_.present().collisions()};
     double squares = 0;
     for (const Body<D>& body : bodies) {
       const double squared = glm::dot(body.velocity, body.velocity);
@@ -124,12 +126,13 @@ class Bodies final : public Simulation {
 
   void read_particles(const Scene& scene, const ParticleReader& reader) override {
     constexpr std::size_t kBatch = 8192;
-    const Coloring<D> color_of(scene, shown().bodies(), surroundings_);
+    const Coloring<D> color_of(scene, worlds_.present().bodies(), surroundings_);
     std::vector<ParticleReading> readings;
     order_by_id();
     for (const auto& [id, index] : by_id_) {
-      const Body<D>& body = shown().bodies()[index];
-      const glm::dvec3 p = in_space<D>(body.position), v = in_space<D>(body.velocity) + 0.0;  // That turns -0 into 0.
+      const Body<D>& body = worlds_.present().bodies()[index];
+      // Adding 0 turns -0 into 0.
+      const glm::dvec3 p = in_space<D>(body.position), v = in_space<D>(body.velocity) + 0.0;
       readings.push_back({body.id, {p.x, p.y, p.z}, {v.x, v.y, v.z}, body.radius, body.mass, color_of(body)});
       if (readings.size() < kBatch) continue;
       reader(readings);
@@ -142,35 +145,33 @@ class Bodies final : public Simulation {
 
   std::string save() override {
     Packer writer;
-    archive(writer);
+    serialize(writer);
     return std::move(writer).bytes();
   }
 
   void restore(std::string_view state) override {
     Unpacker reader(state);
-    archive(reader);
+    serialize(reader);
     followed_.reset();
   }
 
  private:
-  const World<D>& shown() const { return is_ahead_ ? ahead_ : world_; }
-
   template <class Archive>
-  void archive(Archive& keep) {
-    keep(tick_);
-    world_.archive(keep);
-    roster_.archive(keep);
+  void serialize(Archive& archive) {
+    archive(tick_);
+    world_.serialize(archive);
+    registry_.serialize(archive);
   }
 
   void follow(const Scene& scene) {
     if (!followed_ || !same_surroundings(*followed_, scene)) surroundings_ = surroundings_of<D>(scene);
-    if (!followed_ || !same_in(*followed_, scene, {"bodies"})) roster_.follow(listed_bodies<D>(scene), world_);
+    if (!followed_ || !same_list(*followed_, scene)) registry_.follow(listed_bodies<D>(scene), world_);
     followed_ = scene;
   }
 
   // Bodies change places in memory only now and then, so the last order usually still holds.
   void order_by_id() {
-    const std::span<const Body<D>> bodies = shown().bodies();
+    const std::span<const Body<D>> bodies = worlds_.present().bodies();
     std::atomic<bool> is_stale = ids_.size() != bodies.size();
     ids_.resize(bodies.size());
     Blocks(bodies.size()).each([&](std::size_t, Index first, Index last) {
@@ -188,11 +189,11 @@ class Bodies final : public Simulation {
   std::optional<Scene> followed_;
   Surroundings<D> surroundings_;
   std::int64_t tick_ = 0;
-  World<D> world_, ahead_;
-  bool is_ahead_ = false;
-  Roster<D> roster_;
+  LookAhead<World<D>> worlds_;
+  World<D>& world_ = worlds_.at_tick();
+  BodyRegistry<D> registry_;
   Stepper<D> stepper_;
-  std::vector<std::int64_t> ids_;  // In the order that the bodies had when by_id_ was made.
+  std::vector<std::int64_t> ids_;  // The ids keep the order that the bodies had when by_id_ was made.
   std::vector<std::pair<std::int64_t, Index>> by_id_;
   Snapshot<D> snapshot_;
   Painter<D> painter_;
@@ -203,23 +204,37 @@ class BodiesFactory final : public SimulationFactory {
  public:
   std::size_t memory(const Scene& scene, std::size_t budget) const override {
     return bytes_within(budget, count_of(scene), kBytesEach<D>, "bodies",
-                        scene["groups"].size() > 0 ? "/groups" : "/bodies");
+                        spec::Scene(scene).groups().empty() ? "/bodies" : "/groups");
   }
 
   void check_start(const Scene& scene) const override { all_bodies<D>(scene, {}); }
 
+  // Groups are placed around the obstacles and the listed bodies.
+  bool same_start(const Scene& first, const Scene& second) const override {
+    const spec::Scene before = first, after = second;
+    return after.groups().empty() || (before.obstacles() == after.obstacles() && same_list(before, after));
+  }
+
   // A timeline can animate a body out of what the scene's own rules allow.
-  void check_live(const Scene& scene) const override { check_bodies(scene["world"], scene["bodies"]); }
+  void check_live(const Scene& given) const override {
+    const spec::Scene scene = given;
+    check_bodies(scene.world().value(), scene.bodies().value());
+  }
+
+  double tick_length(const Scene& scene) const override {
+    return spec::Scene(scene).world().time_scale() / kTicksPerSecond;
+  }
 
   double work_per_tick(const Scene& scene) const override {
     return (100 + 5 * D * static_cast<double>(count_of(scene))) * std::max(60 * tick_length(scene), 1.0);
   }
 
   bool same_motion(const Scene& first, const Scene& second) const override {
-    return same_surroundings(first, second) && listed_bodies<D>(first) == listed_bodies<D>(second);
+    return same_surroundings(first, second) &&
+           (same_list(first, second) || listed_bodies<D>(first) == listed_bodies<D>(second));
   }
 
-  Look look(const Scene& scene) const override { return Look::of(scene); }
+  Look look(const Scene& scene) const override { return Look::of(spec::Scene(scene).look()); }
 
   std::unique_ptr<Simulation> start(const Scene& scene, RenderContext& context,
                                     const std::stop_token& stop) const override {

@@ -25,19 +25,19 @@ inline constexpr std::uint8_t kPackedSteps = 4;
 // A body that was crushed, or put inside others, is tangled. Until it is free, contacts move it but may only slow it.
 enum class Tangle : std::uint8_t { none, crushed, buried };
 
-// It has no padding, so its bytes are its value.
+// A body has no padding, so its bytes are its value.
 template <int D>
 struct Body {
   Vector<D> position{}, velocity{};
   double radius = 0, mass = 0;
   std::int64_t id = 0;
   float restitution = 0;
-  float inertia = 0;        // Its mass in contacts, which is raised while a far heavier body would crush it.
+  float inertia = 0;        // Contacts use this mass, which is raised while a far heavier body would crush it.
   std::uint32_t color = 0;  // RGBA, from the lowest byte.
   bool has_color = false;
-  bool held = false;  // It may be resting on something, so the contact solver moves it. Otherwise it flies.
+  bool held = false;  // A held body may rest on something, so the contact solver moves it. Others fly.
   Tangle tangle = Tangle::none;
-  std::uint8_t packed = 0;  // Steps left. Contacts between packed bodies never bounce.
+  std::uint8_t packed = 0;  // This counts steps left. Contacts between packed bodies never bounce.
 
   bool operator==(const Body&) const = default;
 
@@ -49,15 +49,15 @@ struct Body {
 
 // The rest of a body's motion within one step. Its position and velocity are those at `time`, on a parabola.
 template <int D>
-struct Course {
+struct Trajectory {
   Vector<D> acceleration;
   double time;
   // The true velocity less that along the parabola. Moving out of an overlap adds no energy, and stalling takes none.
   glm::vec<D, float> owed;
   std::uint32_t version;       // Rises whenever the parabola changes.
   std::uint32_t rattles : 30;  // Collisions that came hard on one another.
-  bool quiet : 1;              // It can touch only what the contact solver has dealt with.
-  bool stalled : 1;            // It has used up its work, and stands still until the step ends.
+  bool sleeping : 1;           // The body can touch only what the contact solver has dealt with.
+  bool stalled : 1;            // The body has used up its work, and stands still until the step ends.
 };
 
 template <int D>
@@ -70,7 +70,7 @@ struct Pointer {
 template <int D>
 struct Surroundings {
   Vector<D> size{};
-  ForceField field;  // With the world's own gravity.
+  ForceField field;  // The field includes the world's own gravity.
   double wall_restitution = 0, friction = 0;
   double pointer_strength = 0, pointer_radius = 1;
   std::vector<Capsule<D>> obstacles;

@@ -5,12 +5,12 @@
 #include <numbers>
 
 #include "renderer/film/gradient.hpp"
-#include "renderer/kinds/bodies/population.hpp"
 
 namespace carom::bodies {
 namespace {
 
-// Twice the root mean square, but no less than a fall through a tenth of the box gives: a pile at rest is one colour.
+// The top speed is twice the root mean square, but no less than a fall through a tenth of the box gives, so that a pile
+// at rest is one colour.
 template <int D>
 double top_speed(std::span<const Body<D>> bodies, const Surroundings<D>& surroundings) {
   double squares = 0;
@@ -22,16 +22,15 @@ double top_speed(std::span<const Body<D>> bodies, const Surroundings<D>& surroun
 }  // namespace
 
 template <int D>
-Coloring<D>::Coloring(const Scene& scene, std::span<const Body<D>> bodies, const Surroundings<D>& surroundings) {
-  const Gradient gradient = gradient_of(scene["gradient"]);
+Coloring<D>::Coloring(spec::Scene scene, std::span<const Body<D>> bodies, const Surroundings<D>& surroundings) {
+  const Gradient gradient = gradient_of(scene.gradient());
   for (std::size_t i = 0; i < gradient_.size(); ++i) gradient_[i] = gradient(static_cast<double>(i) / 255);
   if (bodies.empty()) return;
-  const Value look = scene["look"];
-  if (look["color_by"].text() == "speed") {
-    by_ = By::speed;
-    span_ = look["top_speed"].is_set() ? look["top_speed"].number() : top_speed(bodies, surroundings);
-  } else if (look["color_by"].text() == "gradient") {
-    by_ = By::id;
+  const spec::Look look = scene.look();
+  by_ = look.color_by();
+  if (by_ == By::speed) {
+    span_ = look.top_speed() ? *look.top_speed() : top_speed(bodies, surroundings);
+  } else if (by_ == By::gradient) {
     const auto [lowest, highest] = std::ranges::minmax_element(bodies, {}, &Body<D>::id);
     first_ = static_cast<double>(lowest->id);
     span_ = std::max(static_cast<double>(highest->id - lowest->id), 1.0);
@@ -47,9 +46,9 @@ template <int D>
 Color Coloring<D>::operator()(const Body<D>& body) const {
   const auto id = static_cast<double>(body.id);
   if (by_ == By::speed) return at(glm::length(body.velocity) / span_);
-  if (by_ == By::id) return at((id - first_) / span_);
+  if (by_ == By::gradient) return at((id - first_) / span_);
   // Steps of the golden ratio keep neighbouring ids far apart on the gradient.
-  return body.has_color ? unpacked(body.color) : at(glm::fract(id * std::numbers::phi));
+  return body.has_color ? from_rgba8(body.color) : at(glm::fract(id * std::numbers::phi));
 }
 
 template class Coloring<2>;

@@ -3,7 +3,7 @@
 #include <array>
 #include <span>
 
-#include "protocol/scene/scene.hpp"
+#include "protocol/spec/bodies.hpp"
 #include "renderer/kinds/bodies/body.hpp"
 
 namespace carom::bodies {
@@ -12,12 +12,12 @@ namespace carom::bodies {
 template <int D>
 class Coloring {
  public:
-  Coloring(const Scene& scene, std::span<const Body<D>> bodies, const Surroundings<D>& surroundings);
+  Coloring(spec::Scene scene, std::span<const Body<D>> bodies, const Surroundings<D>& surroundings);
 
   Color operator()(const Body<D>& body) const;
 
  private:
-  enum class By { body, speed, id };
+  using By = spec::Look::ColorBy;
 
   Color at(double place) const;
 

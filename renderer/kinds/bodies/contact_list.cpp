@@ -4,7 +4,7 @@
 #include <bit>
 #include <utility>
 
-#include "renderer/kinds/bodies/pieces.hpp"
+#include "renderer/kinds/bodies/blocks.hpp"
 #include "renderer/math/random.hpp"
 
 namespace carom::bodies {

@@ -17,7 +17,7 @@
 
 namespace carom::bodies {
 
-inline constexpr int kLanes = 8;  // On every processor, so that all take the contacts in one order.
+inline constexpr int kLanes = 8;  // Every processor uses eight, so that all take the contacts in one order.
 
 // A vector, and one more number about the body in `w`.
 using Row = glm::vec4;
@@ -25,14 +25,14 @@ using Row = glm::vec4;
 // Spare lanes name a row past the bodies', which belongs to their task.
 struct alignas(32) PairBatch {
   std::array<Index, kLanes> first, second;
-  std::array<float, kLanes> impulse;  // In a substep.
+  std::array<float, kLanes> impulse;  // Impulses are for one substep.
 };
 
 // A body against a wall or an obstacle.
 struct Support {
   Index body, surface;
   float impulse;
-  glm::vec3 friction;  // An impulse too.
+  glm::vec3 friction;  // Friction is an impulse too.
 };
 
 struct Range {
@@ -54,19 +54,19 @@ struct ContactList {
   // Lists the held bodies, as they will move in a step of that length. Contacts that were there keep their impulses.
   void rebuild(std::span<Body<D>> bodies, const Surfaces<D>& surfaces, double step, Grid<D>& grid);
 
-  // After bodies have changed places or gone (kNobody). The list is then good only for rebuild().
+  // Follows bodies that have changed places or gone (kNobody). The list is then good only for rebuild().
   void renumber(std::span<const Index> new_index);
 
   template <class Archive>
-  void archive(Archive& keep) {
-    keep(mean_radius, anchors, batches, tasks, rounds, supports, block_supports);
+  void serialize(Archive& archive) {
+    archive(mean_radius, anchors, batches, tasks, rounds, supports, block_supports);
   }
 
   double mean_radius = 0;
   std::vector<Row> anchors;  // Where each body was listed, and its radius, which is negative if it was left out.
   std::vector<PairBatch> batches;
-  std::vector<Range> tasks;   // Of batches.
-  std::vector<Range> rounds;  // Of tasks.
+  std::vector<Range> tasks;   // A task is a range of batches.
+  std::vector<Range> rounds;  // A round is a range of tasks.
   std::vector<Support> supports;
   std::vector<Range> block_supports;
 };

@@ -14,7 +14,7 @@ template <int D>
 struct alignas(32) PairTerms {
   using Lanes = std::array<float, kLanes>;
 
-  std::array<Lanes, D> normal;  // From the first body to the second.
+  std::array<Lanes, D> normal;  // Normals point from the first body to the second.
   Lanes anchored_gap;           // The gap along the normal, were both at their anchors.
   Lanes gap;
   Lanes mass;  // 1 / (1/m₁ + 1/m₂), or 0 if the pair is left to collide in flight.
@@ -33,8 +33,8 @@ struct PairWork {
   PairTerms<D>* terms;
   std::size_t count;
   const Row* anchors;
-  Row* velocities;    // With the inverse of the inertia.
-  const Row* shifts;  // From the anchor, with the fastest approach that the solver may take.
+  Row* velocities;    // `w` is the inverse of the inertia.
+  const Row* shifts;  // A shift is from the anchor. `w` is the fastest approach that the solver may take.
   Row* kicks;
   Softness softness;
   float carried;  // Scales the last step's impulses to this substep's length.
@@ -43,7 +43,7 @@ struct PairWork {
 enum class Pass {
   prepare,  // Finds the terms, and adds what the last impulses would do to the kicks.
   push,     // Stops approaches, and pushes overlaps apart.
-  relax,    // After the bodies have moved: takes the push back out of the velocities.
+  relax,    // Takes the push back out of the velocities, once the bodies have moved.
 };
 
 void run_pass(Pass pass, const PairWork<2>& work);

@@ -4,7 +4,7 @@
 #include <atomic>
 #include <cfloat>
 
-#include "renderer/kinds/bodies/pieces.hpp"
+#include "renderer/kinds/bodies/blocks.hpp"
 
 namespace carom::bodies {
 namespace {
@@ -18,20 +18,20 @@ constexpr float kRecovery = 0.15F;
 // radii. Its inertia then grows towards the other's, and is shed again down to what bears its load at kEased.
 constexpr float kCrushed = 0.1F, kOutweighed = 4, kGrowth = 32, kEased = 0.04F, kShedding = 0.7F;
 
-// In radii: an overlap that no collision can have made, and one small enough to leave.
+// In radii, no collision can have made an overlap of kBuried, and one of kUntangled is small enough to leave.
 constexpr float kBuried = (kCore + kMerged) / 2, kUntangled = 0.05F;
 
 // Once the substeps are over, a body's row of kicks holds what the review has found.
 float& load_in(Row& row) { return row.x; }     // The sum of its impulses from other bodies.
-float& deepest_in(Row& row) { return row.y; }  // Its largest overlap with one, in radii.
+float& deepest_in(Row& row) { return row.y; }  // The largest overlap with another body, in radii.
 float& support_in(Row& row) { return row.z; }  // 1 if it rests on a surface.
-float& alarm_in(Row& row) { return row.w; }    // 1 if something is left for it to hit in flight.
+float& awake_in(Row& row) { return row.w; }    // 1 if something is left for it to hit in flight.
 
 // One relaxation cannot take back the pushes along a whole chain of deep overlaps, which would spring apart. So a
 // tangled body takes the slowest velocity on the way from its free one to the solver's. One that was buried stays
 // tangled for as long as it rides on those that are still parting.
 template <int D>
-Vector<D> tamed(Body<D>& body, Vector<D> free, Vector<D> solved, float deepest, float recovery_rate) {
+Vector<D> limited_velocity(Body<D>& body, Vector<D> free, Vector<D> solved, float deepest, float recovery_rate) {
   const Vector<D> slowest = Capsule<D>{free, solved, 0}.nearest_on_axis({});
   const bool rides =
       body.tangle == Tangle::buried && glm::distance(slowest, solved) > recovery_rate * kUntangled * body.radius;
@@ -99,11 +99,11 @@ typename ContactSolver<D>::Outcome ContactSolver<D>::solve(const Step& step) {
   Blocks(step.bodies.size()).each([&](std::size_t block, Index first, Index last) {
     solve_supports(block, Pass::relax);
     review_supports(block);
-    set_courses(block, first, last);
+    set_trajectories(block, first, last);
   });
   Outcome outcome;
   for (const Tally& tally : tallies_) {
-    outcome.quiet += tally.quiet;
+    outcome.sleeping += tally.sleeping;
     outcome.pressed += tally.pressed;
     outcome.overlap += tally.overlap;
   }
@@ -157,7 +157,7 @@ template <int D>
 void ContactSolver<D>::load(Index first, Index last) {
   for (Index i = first; i < last; ++i) {
     const Body<D>& body = step_.bodies[i];
-    const Vector<D> acceleration = step_.courses[i].acceleration;
+    const Vector<D> acceleration = step_.trajectories[i].acceleration;
     double fastest_approach = body.packed > 0 ? FLT_MAX : -FLT_MAX;
     if (body.held && body.packed == 0) fastest_approach = kRestingShare * glm::length(acceleration) * step_.length;
     const float inverse = 1 / body.inertia;
@@ -234,7 +234,7 @@ void ContactSolver<D>::review_task(std::size_t task) {
     for (int lane = 0; lane < kLanes; ++lane) {
       const Index a = batch.first[lane], b = batch.second[lane];
       if (terms.mass[lane] == 0) {
-        alarm_in(kicks_[a]) = alarm_in(kicks_[b]) = 1;
+        awake_in(kicks_[a]) = awake_in(kicks_[b]) = 1;
         continue;
       }
       const float impulse = batch.impulse[lane], smaller = std::min(list.anchors[a].w, list.anchors[b].w);
@@ -273,16 +273,16 @@ void ContactSolver<D>::review_supports(std::size_t block) {
     const auto& [normal, anchored_gap, taken] = support_terms_[at];
     const float gap = anchored_gap + glm::dot(normal, glm::vec3{shifts_[support.body]});
     const bool sunk = taken && gap < -kSlop * step_.list->anchors[support.body].w;
-    if (!taken || sunk) alarm_in(kicks_[support.body]) = 1;
+    if (!taken || sunk) awake_in(kicks_[support.body]) = 1;
     if (support.impulse > 0 || sunk) support_in(kicks_[support.body]) = 1;
   }
 }
 
 template <int D>
-void ContactSolver<D>::set_courses(std::size_t block, Index first, Index last) {
+void ContactSolver<D>::set_trajectories(std::size_t block, Index first, Index last) {
   const ContactList<D>& list = *step_.list;
   const double pace = 1 / step_.length;
-  std::size_t quiet = 0;
+  std::size_t sleeping = 0;
   for (Index i = first; i < last; ++i) {
     Body<D>& body = step_.bodies[i];
     if (!body.held) continue;
@@ -304,17 +304,18 @@ void ContactSolver<D>::set_courses(std::size_t block, Index first, Index last) {
     Vector<D> way = Vector<D>{shifts_[i]} - start;
     // Substeps move a body at their final velocities. The mean of each is exact for one that slides by itself.
     if (body.packed == 0 && !was_packed) way -= (velocity - body.velocity) * (substep_ / 2.0);
-    Course<D>& course = step_.courses[i];
+    Trajectory<D>& trajectory = step_.trajectories[i];
     if (body.tangle != Tangle::none)
-      velocity = tamed<D>(body, body.velocity + course.acceleration * step_.length, velocity, deepest, softness_.rate);
+      velocity = limited_velocity<D>(body, body.velocity + trajectory.acceleration * step_.length, velocity, deepest,
+                                     softness_.rate);
     body.velocity = way * pace;
-    course.acceleration = {};
-    course.owed = velocity - body.velocity;
-    course.quiet =
-        alarm_in(kicks_[i]) == 0 && deepest < 0.9F * kCore && body.held && list.covers(i, body, body.position + way);
-    quiet += course.quiet;
+    trajectory.acceleration = {};
+    trajectory.owed = velocity - body.velocity;
+    trajectory.sleeping =
+        awake_in(kicks_[i]) == 0 && deepest < 0.9F * kCore && body.held && list.covers(i, body, body.position + way);
+    sleeping += trajectory.sleeping;
   }
-  tallies_[block].quiet = quiet;
+  tallies_[block].sleeping = sleeping;
 }
 
 template class ContactSolver<2>;

@@ -1,5 +1,5 @@
 // Finds how held bodies move in one step, by warm-started soft contacts in substeps. It moves nothing: it gives each
-// a straight course, along which Flights takes it.
+// a straight trajectory, along which ContinuousCollision takes it.
 #pragma once
 
 #include <span>
@@ -14,7 +14,7 @@ class ContactSolver {
  public:
   struct Step {
     std::span<Body<D>> bodies;
-    std::span<Course<D>> courses;  // Those of free flight.
+    std::span<Trajectory<D>> trajectories;  // The trajectories come in as those of free flight.
     ContactList<D>* list;
     const Surfaces<D>* surfaces;
     double friction;
@@ -24,9 +24,9 @@ class ContactSolver {
   };
 
   struct Outcome {
-    std::size_t quiet = 0;    // Bodies.
-    std::size_t pressed = 0;  // Pairs.
-    double overlap = 0;       // Of those pairs together, in radii.
+    std::size_t sleeping = 0;  // This counts bodies.
+    std::size_t pressed = 0;   // This counts pairs.
+    double overlap = 0;        // The pressed pairs' overlaps add up to this, in radii.
   };
 
   Outcome solve(const Step& step);
@@ -38,9 +38,9 @@ class ContactSolver {
     bool taken;
   };
 
-  // Each has a cache line, as a thread adds to it.
+  // Each tally has a cache line, as a thread adds to it.
   struct alignas(64) Tally : Outcome {
-    unsigned arrivals = 0;  // Of the tasks just below, over all the passes.
+    unsigned arrivals = 0;  // Tasks just below count themselves in, over all the passes.
   };
 
   void take_substep(bool is_first, bool is_last);
@@ -51,7 +51,7 @@ class ContactSolver {
   void review_task(std::size_t task);
   void relieve(Index light, Index heavy);
   void review_supports(std::size_t block);
-  void set_courses(std::size_t block, Index first, Index last);
+  void set_trajectories(std::size_t block, Index first, Index last);
 
   // Calls in_block(block, first, last) for every block, and at_seam(task) for every later task.
   template <class InBlock, class AtSeam>
@@ -63,7 +63,7 @@ class ContactSolver {
   std::vector<Row> velocities_, shifts_, kicks_;
   std::vector<PairTerms<D>> terms_;
   std::vector<SupportTerms> support_terms_;
-  std::vector<Tally> tallies_;  // By task.
+  std::vector<Tally> tallies_;  // Each task has a tally.
 };
 
 }  // namespace carom::bodies

@@ -1,7 +1,7 @@
 // Moves bodies along their parabolas through one step, and takes their collisions exactly, in order of time.
 //
 // A body's path is cut into legs, each inside a ball in a grid. It looks for its next impact among the bodies whose
-// balls overlap its own, and looks again when a leg ends or it is struck. Quiet bodies do not look; they are only
+// balls overlap its own, and looks again when a leg ends or it is struck. Sleeping bodies do not look; they are only
 // found.
 #pragma once
 
@@ -19,12 +19,12 @@ class ContinuousCollision {
  public:
   struct Step {
     std::span<Body<D>> bodies;
-    std::span<Course<D>> courses;
+    std::span<Trajectory<D>> trajectories;
     const Surfaces<D>* surfaces;
-    Grid<D>* grid;  // Scratch.
+    Grid<D>* grid;  // The grid is scratch memory.
     double wall_restitution, drag;
     double length;
-    std::size_t loud;  // How many bodies are not quiet.
+    std::size_t awake;  // How many bodies are not sleeping.
   };
 
   // Takes the events up to a time within the step, and returns how many collisions there were. Each body is left at
@@ -38,7 +38,7 @@ class ContinuousCollision {
     double time;
     Index body, other;
     std::uint32_t version, other_version;
-    Meets meets;  // With nothing, a leg ends.
+    Meets meets;  // An event that meets nothing ends a leg.
 
     bool operator>(const Event& event) const { return time > event.time || (time == event.time && body > event.body); }
   };
@@ -58,7 +58,7 @@ class ContinuousCollision {
   double tolerance_of(double radius) const { return 1e-9 * radius + rounding_; }
   Parabola<D> parabola_of(Index i, double time) const;
 
-  void take(const Event& event);
+  void handle(const Event& event);
   void look_again(Index i);
   void collide(Index i, Index j, double time);
   void bounce(Index i, Index surface, double time);
@@ -73,10 +73,10 @@ class ContinuousCollision {
 
   Step step_;
   std::vector<Event> queue_;
-  std::vector<std::vector<Event>> first_events_;  // By block.
+  std::vector<std::vector<Event>> first_events_;  // Each block has a list.
   double rounding_ = 0;
   std::size_t work_ = 0, most_work_ = 0;
-  std::uint32_t patience_ = 0, most_rattles_ = 0;
+  std::uint32_t rattles_to_pack_ = 0, most_rattles_ = 0;
   std::int64_t collisions_ = 0;
 };
 

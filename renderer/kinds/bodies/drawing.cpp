@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 
+#include "protocol/scene/sections.hpp"
 #include "renderer/film/camera.hpp"
 #include "renderer/film/space_camera.hpp"
 
@@ -12,12 +13,15 @@ namespace {
 constexpr Color kObstacleColor{0.54F, 0.58F, 0.66F};
 constexpr Color kWallColor{0.42F, 0.46F, 0.56F, 0.8F};
 
-PlaneCamera plane_camera(const Scene& scene, Size size) {
-  return PlaneCamera::framing({{0, 0}, point_of(scene["world"]["size"])}, scene["camera"], size);
+PlaneCamera plane_camera(spec::Scene scene, Size size) {
+  return PlaneCamera::framing({{0, 0}, point_of(scene.world().size())}, scene.camera(), size);
 }
 
-SpaceView space_view(const Scene& scene, Size size) {
-  return SpaceCamera::framing({0, 0, 0}, place_of(scene["world"]["size"]), scene["camera"], size);
+SpaceView space_view(spec::Scene scene, Size size) {
+  const Place box = place_of(scene.world().size());
+  return SpaceCamera::framing(scene.camera(), box / 2.0, [&](const SpaceView& view) {
+    return framing_distance(glm::length(box) / 2, view.fov, static_cast<double>(size.width) / size.height);
+  });
 }
 
 // Warm where it repels, and cool where it attracts.
@@ -64,16 +68,16 @@ void draw_discs(const Snapshot<2>& snapshot, const PlaneCamera& camera, Canvas& 
     canvas.line(std::array{camera.pixel_of(obstacle.from), camera.pixel_of(obstacle.to)},
                 std::max(2 * obstacle.radius * scale, width), kObstacleColor);
   }
-  canvas.in_parts(snapshot.bodies.size(), 1, [&](std::size_t first, std::size_t last, DrawList& sheet) {
+  canvas.in_parts(snapshot.bodies.size(), 1, [&](std::size_t first, std::size_t last, DrawList& list) {
     for (const auto& body : std::span(snapshot.bodies).subspan(first, last - first))
-      sheet.disc(camera.pixel_of(body.position), body.radius * scale, body.color, 1);
+      list.disc(camera.pixel_of(body.position), body.radius * scale, body.color, 1);
   });
   if (const auto& pointer = snapshot.pointer; pointer && pointer->strength != 0) {
     draw_ring(camera.pixel_of(pointer->position), pointer->radius * scale, width, color_of<2>(*pointer), canvas);
   }
 }
 
-// In short pieces, which sort among the balls.
+// An obstacle is drawn in short pieces, which sort among the balls.
 void add_obstacle(const Capsule<3>& obstacle, double least_radius, std::vector<Sphere>& spheres) {
   const double radius = std::max<double>(obstacle.radius, least_radius);
   const double pieces = std::clamp(std::ceil(glm::distance(obstacle.from, obstacle.to) / (4 * radius)), 1.0, 32.0);
@@ -86,14 +90,14 @@ void add_obstacle(const Capsule<3>& obstacle, double least_radius, std::vector<S
   }
 }
 
-void draw_balls(const Snapshot<3>& snapshot, const Scene& scene, const SpaceCamera& camera, Room& room,
+void draw_balls(const Snapshot<3>& snapshot, spec::Scene scene, const SpaceCamera& camera, Room& room,
                 std::vector<Sphere>& spheres, Canvas& canvas) {
   spheres.clear();
   for (const auto& body : snapshot.bodies) spheres.push_back({body.position, body.radius, body.color});
   for (const Capsule<3>& obstacle : snapshot.obstacles)
     add_obstacle(obstacle, glm::length(snapshot.size) / 1000, spheres);
-  room.light(snapshot.size, camera.eye, spheres, scene["look"]["shadows"].flag());
-  room.draw_faces(camera, scene["look"]["background"].color(), canvas);
+  room.light(snapshot.size, camera.eye, spheres, scene.look().shadows());
+  room.draw_faces(camera, scene.look().background(), canvas);
   canvas.spheres(camera, spheres);
   room.draw_edges(camera, kWallColor, canvas);
 
@@ -108,13 +112,13 @@ void draw_balls(const Snapshot<3>& snapshot, const Scene& scene, const SpaceCame
 }  // namespace
 
 template <int D>
-View Painter<D>::view(const Scene& scene, Size size) {
+View Painter<D>::view(spec::Scene scene, Size size) {
   if constexpr (D == 2) return plane_camera(scene, size).view();
   return space_view(scene, size);
 }
 
 template <int D>
-Film& Painter<D>::expose(const Snapshot<D>& snapshot, const Scene& scene, Size size, CpuFilm& film,
+Film& Painter<D>::expose(const Snapshot<D>& snapshot, spec::Scene scene, Size size, CpuFilm& film,
                          const std::stop_token& stop) {
   Canvas& canvas = film.canvas(size);
   if constexpr (D == 2) {
@@ -122,7 +126,7 @@ Film& Painter<D>::expose(const Snapshot<D>& snapshot, const Scene& scene, Size s
   } else {
     draw_balls(snapshot, scene, SpaceCamera(space_view(scene, size), size), room_, spheres_, canvas);
   }
-  film.expose_canvas(scene["look"]["exposure"].number(), stop);
+  film.expose_canvas(scene.look().exposure(), stop);
   return film;
 }
 

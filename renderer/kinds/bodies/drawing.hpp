@@ -5,7 +5,7 @@
 #include <stop_token>
 #include <vector>
 
-#include "protocol/scene/scene.hpp"
+#include "protocol/spec/bodies.hpp"
 #include "renderer/engine/readings.hpp"
 #include "renderer/film/cpu/cpu_film.hpp"
 #include "renderer/kinds/bodies/room.hpp"
@@ -18,7 +18,7 @@ struct Snapshot {
   struct Body {
     glm::vec<D, float> position;
     float radius;
-    Color color;  // As `look.color_by` has it.
+    Color color;  // `look.color_by` picks the colour.
   };
   struct Pointer {
     Vector<D> position;
@@ -27,7 +27,7 @@ struct Snapshot {
   };
 
   Vector<D> size{};
-  std::vector<Body> bodies;  // In order of id.
+  std::vector<Body> bodies;  // The bodies are in order of id.
   std::vector<Capsule<D>> obstacles;
   std::optional<Pointer> pointer;
 };
@@ -35,11 +35,11 @@ struct Snapshot {
 template <int D>
 class Painter {
  public:
-  View view(const Scene& scene, Size size);
-  Film& expose(const Snapshot<D>& snapshot, const Scene& scene, Size size, CpuFilm& film, const std::stop_token& stop);
+  View view(spec::Scene scene, Size size);
+  Film& expose(const Snapshot<D>& snapshot, spec::Scene scene, Size size, CpuFilm& film, const std::stop_token& stop);
 
  private:
-  // For balls.
+  // Only balls use the room and the spheres.
   Room room_;
   std::vector<Sphere> spheres_;
 };

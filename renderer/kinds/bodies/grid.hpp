@@ -24,7 +24,7 @@ class Grid {
 
   struct Ball {
     Floats center;
-    float reach;  // Negative if it is left out.
+    float reach;  // A ball that is left out has a negative reach.
     Index next;
   };
 
@@ -43,7 +43,7 @@ class Grid {
   void clear();
   void insert(Index i, Vector<D> center, double reach);
 
-  // This and the searches return the work that they took, in cells and balls visited.
+  // move() and the searches return the work that they took, in cells and balls visited.
   std::size_t move(Index i, Vector<D> center, double reach);
 
   // How large the ball of a body may grow without slowing the searches of its size class much.
@@ -78,7 +78,7 @@ class Grid {
   using Cell = glm::vec<D, int>;
 
   struct Level {
-    float first_reach = 0, reach = 0;  // Of its largest ball, when it was built and since.
+    float first_reach = 0, reach = 0;  // The largest ball's reach is kept as built, and as it has grown since.
     float density = 0;                 // Cells a metre.
     Cell cells{};
     Index first_slot = 0;
@@ -105,7 +105,7 @@ class Grid {
     bool ended = false;
   };
 
-  // It is a little larger than asked, to make up for rounding to floats.
+  // The ball is a little larger than asked, to make up for rounding to floats.
   static Ball ball_around(Vector<D> center, double reach) {
     double scale = reach;
     for (int axis = 0; axis < D; ++axis) scale += std::abs(center[axis]);
@@ -184,7 +184,7 @@ class Grid {
 
   std::vector<Ball> balls_;
   std::vector<std::uint8_t> level_of_;
-  std::vector<Level> levels_;  // From the largest balls to the smallest.
+  std::vector<Level> levels_;  // Levels run from the largest balls to the smallest.
   std::vector<Index> heads_;
   Floats origin_{};
 };

@@ -20,42 +20,42 @@ struct Parabola {
   Vector<D> velocity_at(double time) const { return velocity + acceleration * time; }
 };
 
-struct Lookout {
-  double distance;  // At which the two touch.
+struct ImpactQuery {
+  double distance;  // The two touch at this distance.
   double tolerance;
-  double remaining;  // Of the step.
+  double remaining;  // So much of the step is left.
   double before;     // Later impacts are of no interest.
 };
 
-// With a sphere at the origin, along a straight line: the first root of |p + v t|² = R², in the form that does not
+// A straight line meets a sphere at the origin at the first root of |p + v t|² = R², here in the form that does not
 // cancel. Two bodies under the same gravity move so, as seen from each other.
 template <int D>
-double straight_impact(const Parabola<D>& motion, const Lookout& lookout) {
+double straight_impact(const Parabola<D>& motion, const ImpactQuery& query) {
   const double closing = -glm::dot(motion.position, motion.velocity);
-  if (closing * lookout.remaining <= lookout.tolerance * lookout.distance) return kNever;
-  const double excess = glm::dot(motion.position, motion.position) - lookout.distance * lookout.distance;
+  if (closing * query.remaining <= query.tolerance * query.distance) return kNever;
+  const double excess = glm::dot(motion.position, motion.position) - query.distance * query.distance;
   if (excess <= 0) return 0;
   const double discriminant = closing * closing - glm::dot(motion.velocity, motion.velocity) * excess;
   return discriminant > 0 ? excess / (closing + std::sqrt(discriminant)) : kNever;
 }
 
-// With any convex shape, along a parabola. The shape lies behind its tangent plane, so nothing is hit before
+// Finds when a parabola meets any convex shape. The shape lies behind its tangent plane, so nothing is hit before
 // gap + v t + a t²/2 reaches zero along the normal. Going that far and looking again is exact at once for a wall, and
 // converges as Newton's method does for the rest, always from the safe side.
 template <int D, class Probe>
-double curved_impact(const Parabola<D>& motion, const Lookout& lookout, const Probe& clearance_at) {
+double curved_impact(const Parabola<D>& motion, const ImpactQuery& query, const Probe& clearance_at) {
   constexpr int kMostRounds = 64;
   double time = 0;
   for (int round = 0; round < kMostRounds; ++round) {
     const auto [distance, normal] = clearance_at(motion.position_at(time));
-    const double gap = std::max(distance - lookout.distance, 0.0), left = lookout.remaining - time;
+    const double gap = std::max(distance - query.distance, 0.0), left = query.remaining - time;
     const double v = glm::dot(motion.velocity_at(time), normal), a = glm::dot(motion.acceleration, normal);
     const double deepest_at = a > 0 ? std::clamp(-v / a, 0.0, left) : left;
-    if (gap + (v + a * deepest_at / 2) * deepest_at > -lookout.tolerance) return kNever;
-    if (gap <= lookout.tolerance && v <= 0) return time;
+    if (gap + (v + a * deepest_at / 2) * deepest_at > -query.tolerance) return kNever;
+    if (gap <= query.tolerance && v <= 0) return time;
     const double root = std::sqrt(std::max(v * v - 2 * a * gap, 0.0));
     time += v < 0 ? 2 * gap / (root - v) : (v + root) / -a;
-    if (time >= lookout.before) return kNever;
+    if (time >= query.before) return kNever;
   }
   return time;
 }

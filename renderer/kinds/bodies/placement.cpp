@@ -118,7 +118,7 @@ class Placer {
     return rows.x * rows.y * (D == 3 ? rows[D - 1] : 1);
   }
 
-  // That has as many sites as there are bodies, by bisection.
+  // Finds by bisection the widest pitch that has as many sites as there are bodies.
   double widest_pitch() const {
     double enough = 0, too_wide = glm::length(placement_.high - placement_.low) + placement_.largest_radius;
     for (int round = 0; round < 64; ++round) {
@@ -128,7 +128,7 @@ class Placer {
     return enough;
   }
 
-  // Along x first, and upwards last.
+  // Sites run along x first, and upwards last.
   std::vector<Vector<D>> free_sites(double pitch) const {
     const Vector<D> rows = rows_at(pitch), cell = (placement_.high - placement_.low) / rows;
     std::vector<Vector<D>> sites;

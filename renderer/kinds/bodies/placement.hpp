@@ -11,7 +11,7 @@ namespace carom::bodies {
 
 template <int D>
 struct Placement {
-  Vector<D> low, high;  // The region.
+  Vector<D> low, high;  // The region lies between these corners.
   double largest_radius;
   bool in_rows;
   std::uint64_t seed;

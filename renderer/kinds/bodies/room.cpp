@@ -33,9 +33,9 @@ struct Wall {
   std::array<Ramp, 2> along;
   float distance;
   glm::vec2 eye, size;
-  glm::vec3 color;  // Squared.
+  glm::vec3 color;  // The colour is squared.
   float texels_per_unit, cells_per_unit;
-  float line_width, line_strength;  // Of the grid. The width is in pixels.
+  float line_width, line_strength;  // The grid's lines have their width in pixels.
 };
 
 }  // namespace
@@ -49,7 +49,7 @@ using namespace carom::HWY_NAMESPACE::lanes;
 // What is known of a span's pixels before their texels are read.
 struct alignas(64) Spots {
   std::uint32_t texel[Canvas::kTile];
-  float share[2][Canvas::kTile];  // Of the next texel along each side.
+  float share[2][Canvas::kTile];  // The next texel along each side has this share.
   float unruled[Canvas::kTile];   // What the grid's lines leave of the light.
 };
 
@@ -104,8 +104,8 @@ HWY_FLATTEN void paint_wall(const Wall& wall, const BackdropSpan span, int first
     const real above = corner[0] + (corner[1] - corner[0]) * across,
                below = corner[2] + (corner[3] - corner[2]) * across;
     const real light = (above + (below - above) * load(spots.share[1] + i)) * load(spots.unruled + i);
-    const Flags wanted = And(x >= static_cast<float>(first), x < static_cast<float>(end));
-    const auto put = [&](real value, float* part) HWY_ATTR { store(where(wanted, value, load(part + i)), part + i); };
+    const mask wanted = And(x >= static_cast<float>(first), x < static_cast<float>(end));
+    const auto put = [&](real value, float* part) HWY_ATTR { store(select(wanted, value, load(part + i)), part + i); };
     put(light * color.x, span.red);
     put(light * color.y, span.green);
     put(light * color.z, span.blue);
@@ -157,7 +157,7 @@ Rect Room::bounds(const SpaceCamera& camera) const {
 }
 
 void Room::draw_faces(const SpaceCamera& camera, Color background, Canvas& canvas) const {
-  constexpr float kSlateShares[] = {0.13F, 0.18F, 0.42F};  // Of the faces across each axis.
+  constexpr float kSlateShares[] = {0.13F, 0.18F, 0.42F};  // The two faces across an axis have the same share.
   const glm::vec3 behind = glm::vec3{background.red, background.green, background.blue}, slate{0.26F, 0.3F, 0.4F};
   // A power of ten, or twice or five times one, that gives about ten cells.
   const double cell = std::max({size_.x, size_.y, size_.z}) / 10,

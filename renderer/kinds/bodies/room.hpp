@@ -12,12 +12,12 @@ namespace carom::bodies {
 
 class Room {
  public:
-  static constexpr int kFloor = 4;  // Among the faces.
+  static constexpr int kFloor = 4;  // The floor has this index among the faces.
 
   // The light on one face, as texels over the two other axes, with a border of one.
   struct Face {
     int columns = 0, rows = 0;
-    int stride = 0;  // With room for a vector past each row.
+    int stride = 0;  // The stride leaves room for a vector past each row.
     std::vector<float> light;
   };
 
@@ -38,7 +38,7 @@ class Room {
 
   Place size_{};
   float texels_per_unit_ = 1;
-  std::array<Face, 6> faces_;  // At the low and the high end of x, then of y and z.
+  std::array<Face, 6> faces_;  // Faces stand at the low and the high end of x, then of y and z.
 };
 
 }  // namespace carom::bodies

@@ -20,7 +20,7 @@ using namespace carom::HWY_NAMESPACE::lanes;
 
 // Rows of a face, from `top` to `bottom` and including both. Lengths here are in texels.
 struct Strip {
-  float* light;  // Of the top row.
+  float* light;  // This points at the top row.
   int columns, stride, top, bottom;
 
   float* at(int x, int y) const { return light + static_cast<std::ptrdiff_t>(y - top) * stride + x; }
@@ -29,7 +29,7 @@ struct Strip {
 // Takes `blocked(squared distance)` of the light within `reach` of `center`.
 template <class Blocked>
 HWY_INLINE void darken(const Strip strip, glm::vec2 center, float reach, Blocked blocked) {
-  center += 0.5F;  // The border.
+  center += 0.5F;  // The face has a border.
   const glm::vec2 first{0, strip.top}, last{strip.columns - 1, strip.bottom};
   const glm::ivec2 low = glm::clamp(center - reach + 1.0F, first, last), high = glm::clamp(center + reach, first, last);
   for (int x = low.x; x <= high.x; x += static_cast<int>(kLanes)) {
@@ -37,7 +37,7 @@ HWY_INLINE void darken(const Strip strip, glm::vec2 center, float reach, Blocked
     for (int y = low.y; y <= high.y; ++y) {
       const float down = static_cast<float>(y) - center.y;
       const real squared = across * across + down * down;
-      const real passed = 1.0F - where(squared < 0.999F * reach * reach, blocked(squared));
+      const real passed = 1.0F - select(squared < 0.999F * reach * reach, blocked(squared));
       store_unaligned(max(load_unaligned(strip.at(x, y)) * passed, 1e-3F), strip.at(x, y));
     }
   }
@@ -59,7 +59,7 @@ HWY_FLATTEN void cast_shadow(const Strip& floor, glm::vec3 center, float radius,
 // The light that reaches a sphere is read at four places.
 using Samples = std::array<float, 4>;
 
-// Reads those that lie between two of the strip's rows. The others are for other strips.
+// Reads the places that lie between two of the strip's rows. The others are for other strips.
 void sample(const Strip& strip, int rows, glm::vec2 center, float radius, Samples& samples) {
   static constexpr float kAcross[] = {0.5F, -0.5F, 0, 0}, kDown[] = {0, 0, 0.5F, -0.5F};
   for (std::size_t i = 0; i < samples.size(); ++i) {
@@ -176,7 +176,7 @@ namespace carom::bodies {
 HWY_EXPORT(light_face);
 
 void Room::light(Place size, Place eye, std::span<Sphere> spheres, bool shadows) {
-  constexpr double kTexels = 320;  // Along the longest side.
+  constexpr double kTexels = 320;  // The longest side has so many.
   size_ = size;
   texels_per_unit_ = static_cast<float>(kTexels / std::max({size.x, size.y, size.z}));
   // Only the floor writes to the spheres, and only to members that the other faces do not read.

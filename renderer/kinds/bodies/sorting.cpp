@@ -4,7 +4,7 @@
 #include <span>
 #include <utility>
 
-#include "renderer/kinds/bodies/pieces.hpp"
+#include "renderer/kinds/bodies/blocks.hpp"
 
 namespace carom::bodies {
 namespace {

@@ -6,7 +6,7 @@
 #include <glm/vec2.hpp>
 #include <glm/vec3.hpp>
 
-#include "protocol/json/value.hpp"
+#include "renderer/math/plane.hpp"
 
 namespace carom::bodies {
 
@@ -14,10 +14,8 @@ template <int D>
 using Vector = glm::vec<D, double>;
 
 template <int D>
-Vector<D> vector_of(Value value) {
-  Vector<D> vector;
-  for (int axis = 0; axis < D; ++axis) vector[axis] = value[static_cast<std::size_t>(axis)].number();
-  return vector;
+Vector<D> vector_of(carom::spec::Vector vector) {
+  return Vector<D>(place_of(vector));
 }
 
 // A 2D world is the plane z = 0.

@@ -6,7 +6,7 @@
 #include <utility>
 
 #include "renderer/engine/parallel.hpp"
-#include "renderer/kinds/bodies/pieces.hpp"
+#include "renderer/kinds/bodies/blocks.hpp"
 #include "renderer/kinds/bodies/sorting.hpp"
 
 namespace carom::bodies {
@@ -110,16 +110,16 @@ template <int D>
 void Stepper<D>::step(World<D>& world, const Surroundings<D>& surroundings, double length, double until) {
   keep_order(world, length);
   launch(world, surroundings, length);
-  const std::size_t quiet = world.any_held_ ? solve_contacts(world, surroundings.friction, length) : 0;
-  world.collisions_ += flights_.fly({.bodies = world.bodies_,
-                                     .courses = courses_,
-                                     .surfaces = &surfaces_,
-                                     .grid = &grid_,
-                                     .wall_restitution = surroundings.wall_restitution,
-                                     .drag = surroundings.field.drag,
-                                     .length = length,
-                                     .loud = world.bodies_.size() - quiet},
-                                    until);
+  const std::size_t sleeping = world.any_held_ ? solve_contacts(world, surroundings.friction, length) : 0;
+  world.collisions_ += continuous_.fly({.bodies = world.bodies_,
+                                        .trajectories = trajectories_,
+                                        .surfaces = &surfaces_,
+                                        .grid = &grid_,
+                                        .wall_restitution = surroundings.wall_restitution,
+                                        .drag = surroundings.field.drag,
+                                        .length = length,
+                                        .awake = world.bodies_.size() - sleeping},
+                                       until);
   arrive(world, until);
   ++world.steps_;
 }
@@ -149,9 +149,10 @@ void Stepper<D>::launch(const World<D>& world, const Surroundings<D>& surroundin
   const ForceField& field = surroundings.field;
   const bool pointing = world.pointer.present && surroundings.pointer_strength != 0;
   const bool only_gravity = field.uniform() && field.wind == glm::dvec3{} && field.drag == 0 && !pointing;
-  courses_.resize(world.bodies_.size());
-  Blocks(courses_.size()).each([&](std::size_t, Index first, Index last) {
-    std::fill(courses_.begin() + first, courses_.begin() + last, Course<D>{.acceleration = Vector<D>{field.gravity}});
+  trajectories_.resize(world.bodies_.size());
+  Blocks(trajectories_.size()).each([&](std::size_t, Index first, Index last) {
+    std::fill(trajectories_.begin() + first, trajectories_.begin() + last,
+              Trajectory<D>{.acceleration = Vector<D>{field.gravity}});
     if (only_gravity) return;
     for (Index i = first; i < last; ++i) {
       const Body<D>& body = world.bodies_[i];
@@ -160,16 +161,16 @@ void Stepper<D>::launch(const World<D>& world, const Surroundings<D>& surroundin
       if (pointing) acceleration += pointer_push(surroundings, midway - world.pointer.position);
       if (field.drag > 0)
         acceleration = (damped(body.velocity, acceleration, field.drag / body.mass, length) - body.velocity) / length;
-      courses_[i].acceleration = acceleration;
+      trajectories_[i].acceleration = acceleration;
     }
   });
 }
 
-// Returns how many bodies are quiet.
+// Returns how many bodies are sleeping.
 template <int D>
 std::size_t Stepper<D>::solve_contacts(World<D>& world, double friction, double length) {
   const auto outcome = solver_.solve({.bodies = world.bodies_,
-                                      .courses = courses_,
+                                      .trajectories = trajectories_,
                                       .list = &world.list_,
                                       .surfaces = &surfaces_,
                                       .friction = friction,
@@ -183,7 +184,7 @@ std::size_t Stepper<D>::solve_contacts(World<D>& world, double friction, double 
   const bool stiffen = overlap > kMostOverlap && world.steps_ % kStepsToStiffen == 0;
   const bool soften = enough < world.substeps_ && world.steps_ % kStepsToSoften == 0;
   if (stiffen || soften) world.substeps_ = std::clamp(static_cast<int>(enough), kFewestSubsteps, kMostSubsteps);
-  return outcome.quiet;
+  return outcome.sleeping;
 }
 
 template <int D>
@@ -198,11 +199,12 @@ void Stepper<D>::arrive(World<D>& world, double time) {
     Seen seen;
     for (Index i = first; i < last; ++i) {
       Body<D>& body = world.bodies_[i];
-      const Course<D>& course = courses_[i];
-      const Parabola<D> motion{body.position, body.velocity, course.acceleration};
-      body.position = glm::clamp(motion.position_at(time - course.time), Vector<D>{body.radius}, size - body.radius);
-      body.velocity = motion.velocity_at(time - course.time) + Vector<D>{course.owed};
-      if (course.quiet) {
+      const Trajectory<D>& trajectory = trajectories_[i];
+      const Parabola<D> motion{body.position, body.velocity, trajectory.acceleration};
+      body.position =
+          glm::clamp(motion.position_at(time - trajectory.time), Vector<D>{body.radius}, size - body.radius);
+      body.velocity = motion.velocity_at(time - trajectory.time) + Vector<D>{trajectory.owed};
+      if (trajectory.sleeping) {
         seen.held = true;
         continue;
       }

@@ -5,7 +5,7 @@
 //   stepper.tick(world, surroundings, 1.0 / 60, stop);
 //
 // A step is four passes: give each body the parabola of free flight; let the contact solver straighten those of held
-// bodies; take the collisions along them in order; and bring everybody to the step's end.
+// bodies; take the collisions along them in order; and bring every body to the step's end.
 #pragma once
 
 #include <cstdint>
@@ -22,12 +22,12 @@ namespace carom::bodies {
 template <int D>
 class World {
  public:
-  std::span<const Body<D>> bodies() const { return bodies_; }  // In no fixed order.
+  std::span<const Body<D>> bodies() const { return bodies_; }  // The bodies are in no fixed order.
   std::int64_t collisions() const { return collisions_; }
 
-  // For adding or changing bodies. What is left overlapping is pushed apart in the steps that follow.
+  // Gives the bodies to add to or change. What is left overlapping is pushed apart in the steps that follow.
   std::vector<Body<D>>& edit();
-  // A change that leaves the motion exactly as it was.
+  // Changing colours leaves the motion exactly as it was.
   template <class Paint>
   void recolor(const Paint& paint) {
     for (Body<D>& body : bodies_) paint(body);
@@ -35,10 +35,10 @@ class World {
   void remove(std::span<const std::int64_t> sorted_ids);
 
   template <class Archive>
-  void archive(Archive& keep) {
-    keep(bodies_, obstacles_, pointer.position, pointer.present, pointer.down, time_, collisions_, last_substep_,
-         substeps_, steps_, sort_due_, disturbed_, any_held_, any_flying_, list_is_stale_);
-    list_.archive(keep);
+  void serialize(Archive& archive) {
+    archive(bodies_, obstacles_, pointer.position, pointer.present, pointer.down, time_, collisions_, last_substep_,
+            substeps_, steps_, sort_due_, disturbed_, any_held_, any_flying_, list_is_stale_);
+    list_.serialize(archive);
   }
 
   Pointer<D> pointer;
@@ -49,7 +49,7 @@ class World {
 
   std::vector<Body<D>> bodies_;
   ContactList<D> list_;
-  std::vector<Capsule<D>> obstacles_;  // Those that the list knows.
+  std::vector<Capsule<D>> obstacles_;  // The contact list knows these obstacles.
   double time_ = 0;
   std::int64_t collisions_ = 0;
   double last_substep_ = 1;
@@ -80,10 +80,10 @@ class Stepper {
   void arrive(World<D>& world, double time);
 
   Surfaces<D> surfaces_;
-  std::vector<Course<D>> courses_;
+  std::vector<Trajectory<D>> trajectories_;
   Grid<D> grid_;
   ContactSolver<D> solver_;
-  ContinuousCollision<D> flights_;
+  ContinuousCollision<D> continuous_;
 };
 
 }  // namespace carom::bodies

@@ -41,10 +41,10 @@ struct alignas(64) Columns {
   }
 };
 
-struct Shot {
-  const DrawBatch& troupe;
+struct DrawJob {
+  const DrawBatch& batch;
   const Field& field;
-  const Lens& lens;
+  const DrawParams& params;
 };
 
 }  // namespace
@@ -67,7 +67,7 @@ struct Physics {
     return floats(And(hn::ShiftRight<8 * kByte>(words), ints(0xff))) * (1.0F / 255);
   }
 
-  static Mote mote_at(const Columns& columns, std::size_t i, uint clock) {
+  static ParticleState state_at(const Columns& columns, std::size_t i, uint clock) {
     const Ints traits = load(columns.traits + i);
     return {{load(columns.x + i), load(columns.y + i), load(columns.vx + i), load(columns.vy + i)},
             floats(Sub(ints(clock), load(columns.born + i))),
@@ -79,12 +79,12 @@ struct Physics {
   }
 };
 
-struct Optics : Physics {
+struct Shading : Physics {
   const Style& style;
-  const Lens& lens;
+  const DrawParams& params;
 
 #include "renderer/film/marks.glsl"
-#include "renderer/kinds/emitters/looks.glsl"
+#include "renderer/kinds/emitters/appearance.glsl"
 
   Paint palette_at(real place) const {
     const Ints color =
@@ -120,13 +120,13 @@ HWY_FLATTEN void step_chunk(Columns& columns, const Columns& next, const Field& 
   real least_left = 1.0F;
   for (std::size_t i = 0; i < columns.count; i += kLanes) {
     next.prefetch(i, kLanes);
-    const Physics::Mote mote = Physics::mote_at(columns, i, clock);
-    const Physics::Motion motion = physics.stepped(mote, mass, dt);
+    const Physics::ParticleState state = Physics::state_at(columns, i, clock);
+    const Physics::Motion motion = physics.stepped(state, mass, dt);
     store(motion.x, columns.x + i);
     store(motion.y, columns.y + i);
     store(motion.vx, columns.vx + i);
     store(motion.vy, columns.vy + i);
-    least_left = min(least_left, mote.left);
+    least_left = min(least_left, state.left);
   }
   if (AllTrue(kFloats, Gt(least_left.lanes, Zero(kFloats)))) return;
   for (std::size_t i = columns.count; i-- > 0;) {
@@ -134,37 +134,37 @@ HWY_FLATTEN void step_chunk(Columns& columns, const Columns& next, const Field& 
   }
 }
 
-HWY_FLATTEN void draw_heads(const Columns& columns, const Columns& next, const Shot& shot, const MarkSink& sink) {
-  Optics optics{{shot.field}, shot.troupe.style, shot.lens};
+HWY_FLATTEN void draw_heads(const Columns& columns, const Columns& next, const DrawJob& job, const MarkSink& sink) {
+  Shading shading{{job.field}, job.batch.style, job.params};
   MarkBatch batch;
   for (std::size_t i = 0; i < columns.count; i += kLanes) {
     next.prefetch(i, kLanes);
-    const Physics::Mote mote = Physics::mote_at(columns, i, shot.lens.clock);
-    const Optics::Sight sight = optics.sight_of(mote);
-    if (optics.style.form == kCircle) {
-      Optics::write_dot(optics.circle_mark(sight, shot.troupe.ink.softness), batch, i);
+    const Physics::ParticleState state = Physics::state_at(columns, i, job.params.clock);
+    const Shading::Appearance look = shading.appearance_of(state);
+    if (shading.style.form == kCircle) {
+      Shading::write_dot(shading.circle_mark(look, job.batch.ink.softness), batch, i);
     } else {
-      Optics::write_bar(optics.style.form == kSpark ? optics.spark_mark(sight) : optics.confetti_mark(mote, sight),
-                        batch, i);
+      Shading::write_bar(shading.style.form == kSpark ? shading.spark_mark(look) : shading.confetti_mark(state, look),
+                         batch, i);
     }
   }
   sink(batch, columns.count);
 }
 
-HWY_FLATTEN void draw_trails(const Columns& columns, const Shot& shot, const MarkSink& sink) {
-  Optics optics{{shot.field}, shot.troupe.style, shot.lens};
-  Optics::Sight sights[Chunk::kSize / kLanes];
+HWY_FLATTEN void draw_trails(const Columns& columns, const DrawJob& job, const MarkSink& sink) {
+  Shading shading{{job.field}, job.batch.style, job.params};
+  Shading::Appearance looks[Chunk::kSize / kLanes];
   for (std::size_t i = 0; i < columns.count; i += kLanes) {
-    sights[i / kLanes] = optics.sight_of(Physics::mote_at(columns, i, shot.lens.clock));
+    looks[i / kLanes] = shading.appearance_of(Physics::state_at(columns, i, job.params.clock));
   }
   MarkBatch batch;
-  for (uint piece = 0; piece < optics.style.trail_pieces; ++piece) {
+  for (uint piece = 0; piece < shading.style.trail_pieces; ++piece) {
     for (std::size_t i = 0; i < columns.count; i += kLanes) {
-      Optics::Sight& sight = sights[i / kLanes];
+      Shading::Appearance& look = looks[i / kLanes];
       const Physics::Motion to =
-          optics.retraced(Physics::mote_at(columns, i, shot.lens.clock), sight, sight.motion, piece);
-      Optics::write_bar(optics.trail_mark(sight, sight.motion, to, piece), batch, i);
-      sight.motion = to;
+          shading.retraced(Physics::state_at(columns, i, job.params.clock), look, look.motion, piece);
+      Shading::write_bar(shading.trail_mark(look, look.motion, to, piece), batch, i);
+      look.motion = to;
     }
     sink(batch, columns.count);
   }
@@ -200,30 +200,30 @@ class CpuStore final : public Store {
     return particles;
   }
 
-  void step(std::span<const DrawBatch> troupes, const Field& field, uint clock, float dt) override {
+  void step(std::span<const DrawBatch> batches, const Field& field, uint clock, float dt) override {
     constexpr std::size_t kTask = 32;
-    for (const DrawBatch& troupe : troupes) {
-      parallel_for((troupe.chunks.size() + kTask - 1) / kTask, [&](std::size_t task) {
-        for (std::size_t i = task * kTask; i < std::min(troupe.chunks.size(), (task + 1) * kTask); ++i)
-          HWY_DYNAMIC_DISPATCH(step_chunk)(columns_of(troupe.chunks[i]), columns_after(troupe, i), field,
-                                           troupe.style.mass, clock, dt);
+    for (const DrawBatch& batch : batches) {
+      parallel_for((batch.chunks.size() + kTask - 1) / kTask, [&](std::size_t task) {
+        for (std::size_t i = task * kTask; i < std::min(batch.chunks.size(), (task + 1) * kTask); ++i)
+          HWY_DYNAMIC_DISPATCH(step_chunk)(columns_of(batch.chunks[i]), columns_after(batch, i), field,
+                                           batch.style.mass, clock, dt);
       });
     }
   }
 
-  Film& expose(std::span<const DrawBatch> troupes, const Field& field, const Lens& lens, Size size,
+  Film& expose(std::span<const DrawBatch> batches, const Field& field, const DrawParams& params, Size size,
                const std::stop_token& stop) override {
     std::vector<MarkLayer> layers;
-    for (const DrawBatch& troupe : troupes) {
-      const Shot shot{troupe, field, lens};
-      layers.push_back({troupe.ink, troupe.chunks.size(), 1, [this, shot](std::size_t i, const MarkSink& sink) {
-                          HWY_DYNAMIC_DISPATCH(draw_heads)(columns_of(shot.troupe.chunks[i]),
-                                                           columns_after(shot.troupe, i), shot, sink);
+    for (const DrawBatch& batch : batches) {
+      const DrawJob job{batch, field, params};
+      layers.push_back({batch.ink, batch.chunks.size(), 1, [this, job](std::size_t i, const MarkSink& sink) {
+                          HWY_DYNAMIC_DISPATCH(draw_heads)(columns_of(job.batch.chunks[i]), columns_after(job.batch, i),
+                                                           job, sink);
                         }});
-      if (troupe.style.trail_pieces == 0) continue;
-      layers.push_back({troupe.trail_ink(), troupe.chunks.size(), troupe.style.trail_pieces,
-                        [this, shot](std::size_t i, const MarkSink& sink) {
-                          HWY_DYNAMIC_DISPATCH(draw_trails)(columns_of(shot.troupe.chunks[i]), shot, sink);
+      if (batch.style.trail_pieces == 0) continue;
+      layers.push_back({batch.trail_ink(), batch.chunks.size(), batch.style.trail_pieces,
+                        [this, job](std::size_t i, const MarkSink& sink) {
+                          HWY_DYNAMIC_DISPATCH(draw_trails)(columns_of(job.batch.chunks[i]), job, sink);
                         }});
     }
     film_.expose(size, layers, stop);
@@ -235,8 +235,8 @@ class CpuStore final : public Store {
     return pages_[chunk.slot / Chunk::kPerPage][chunk.slot % Chunk::kPerPage];
   }
 
-  const Columns& columns_after(const DrawBatch& troupe, std::size_t i) const {
-    return columns_of(troupe.chunks[std::min(i + 1, troupe.chunks.size() - 1)]);
+  const Columns& columns_after(const DrawBatch& batch, std::size_t i) const {
+    return columns_of(batch.chunks[std::min(i + 1, batch.chunks.size() - 1)]);
   }
 
   CpuFilm& film_;

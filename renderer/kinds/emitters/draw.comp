@@ -4,7 +4,7 @@
 #include "kinds/emitters/page.glsl"
 #include "film/gl/marks.glsl"
 
-layout(std430, binding = 4) readonly restrict buffer Viewing { Lens lens; };
+layout(std430, binding = 4) readonly restrict buffer Params { DrawParams params; };
 uniform bool trails;
 uniform uint slices;
 
@@ -13,27 +13,27 @@ Paint palette_at(float place) {
   return Paint(color.r, color.g, color.b, color.a);
 }
 
-#include "kinds/emitters/looks.glsl"
+#include "kinds/emitters/appearance.glsl"
 
-Mark mark_of(Mote mote, Sight sight) {
+Mark mark_of(ParticleState state, Appearance look) {
   if (trails) {
     uint piece = own_group().y / slices;
-    Motion from = sight.motion, to = sight.motion;
+    Motion from = look.motion, to = look.motion;
     for (uint i = 0u; i <= piece; ++i) {
       from = to;
-      to = retraced(mote, sight, from, i);
+      to = retraced(state, look, from, i);
     }
-    return trail_mark(sight, from, to, piece);
+    return trail_mark(look, from, to, piece);
   }
-  if (style.form == kCircle) return circle_mark(sight, softness);
-  return style.form == kSpark ? spark_mark(sight) : confetti_mark(mote, sight);
+  if (style.form == kCircle) return circle_mark(look, softness);
+  return style.form == kSpark ? spark_mark(look) : confetti_mark(state, look);
 }
 
 void main() {
   Mark mark = Mark(0.0, 0.0, 0.0, Paint(0.0, 0.0, 0.0, 0.0), 0.0, 0.0, 0.0, 0.0);
-  if (is_living(own_group().x, lens.clock)) {
-    Mote mote = mote_of(particles[index_in(own_group().x)], lens.clock);
-    mark = mark_of(mote, sight_of(mote));
+  if (is_living(own_group().x, params.clock)) {
+    ParticleState state = state_of(particles[index_in(own_group().x)], params.clock);
+    mark = mark_of(state, appearance_of(state));
   }
   draw(mark, int(own_group().y % slices), int(slices));
 }

@@ -6,21 +6,22 @@
 
 namespace carom::emitters {
 
-EmitterPlan::EmitterPlan(Value emitter, std::int64_t its_id)
+EmitterPlan::EmitterPlan(spec::Emitter emitter, std::int64_t its_id)
     : id(its_id),
-      position(point_of(emitter["position"])),
-      rate(emitter["rate"].number()),
-      burst(emitter["burst"].integer()),
-      direction(emitter["direction"].number() * kDegree),
-      spread(emitter["spread"].number() * kDegree),
-      speed(Interval::of(emitter["speed"])),
-      lifespan(Interval::of(emitter["lifespan"])),
-      follows_pointer(emitter["follow_pointer"].flag()) {
-  const std::string_view shape = emitter["shape"].text();
-  if (shape == "line") line = heading(emitter["angle"].number() * kDegree) * emitter["length"].number();
-  if (shape == "circle") radius = emitter["radius"].number();
-  for (const std::string_view name : names_in(emitter["particle"]))
-    roles.push_back(name == "circle" ? Role::circle : name == "spark" ? Role::spark : Role::confetti);
+      position(point_of(emitter.position())),
+      rate(emitter.rate()),
+      burst(emitter.burst()),
+      direction(emitter.direction() * kDegree),
+      spread(emitter.spread() * kDegree),
+      speed(emitter.speed()),
+      lifespan(emitter.lifespan()),
+      follows_pointer(emitter.follow_pointer()) {
+  using Area = spec::Emitter::Shape;
+  if (emitter.shape() == Area::line) line = heading(emitter.angle() * kDegree) * emitter.length();
+  if (emitter.shape() == Area::circle) radius = emitter.radius();
+  using Form = spec::Emitter::Particle;
+  for (const Form form : emitter.particle())
+    roles.push_back(form == Form::circle ? Role::circle : form == Form::spark ? Role::spark : Role::confetti);
 }
 
 // A pointer or a dragged handle may report less often than every tick. Taking as long to arrive as the report took to
@@ -36,7 +37,7 @@ void Emitter::move(Point target) {
   if (ticks_to_arrive_ > 0) place_ += (target_ - place_) / static_cast<double>(ticks_to_arrive_--);
 }
 
-void Emitter::take(const Tick& tick, const EmitterPlan& plan, std::optional<Point> pointer) {
+void Emitter::step(const Tick& tick, const EmitterPlan& plan, std::optional<Point> pointer) {
   const bool follows = plan.follows_pointer && pointer;
   const Point target = follows ? *pointer : plan.position;
   const bool starts = !std::exchange(started_, true);
@@ -73,8 +74,8 @@ void Emitter::take(const Tick& tick, const EmitterPlan& plan, std::optional<Poin
   const std::size_t roles = plan.roles.size();
   for (std::size_t first = 0; first < std::min(roles, count); ++first) {
     const std::size_t some = (count - first + roles - 1) / roles;
-    tick.nursery.bear({plan.roles[(births_ + first) % roles], plan.id}, tick.take_ids(some), some,
-                      [&](std::size_t i) { return birth(first + i * roles); });
+    tick.spawner.spawn({plan.roles[(births_ + first) % roles], plan.id}, tick.take_ids(some), some,
+                       [&](std::size_t i) { return birth(first + i * roles); });
   }
   births_ += count;
 }

@@ -5,13 +5,14 @@
 #include <optional>
 #include <vector>
 
+#include "protocol/spec/emitters.hpp"
 #include "renderer/kinds/emitters/tick.hpp"
 
 namespace carom::emitters {
 
-// What the scene says.
+// What the scene says of an emitter.
 struct EmitterPlan {
-  EmitterPlan(Value emitter, std::int64_t its_id);
+  EmitterPlan(spec::Emitter emitter, std::int64_t its_id);
 
   std::int64_t id;
   Point position;
@@ -20,22 +21,22 @@ struct EmitterPlan {
   double rate;
   std::size_t burst;
   double direction, spread;
-  Interval speed, lifespan;
+  spec::Range speed, lifespan;
   std::vector<Role> roles;
   bool follows_pointer;
 };
 
-// What a run remembers.
+// What a run remembers of an emitter.
 class Emitter {
  public:
-  void take(const Tick& tick, const EmitterPlan& plan, std::optional<Point> pointer);
+  void step(const Tick& tick, const EmitterPlan& plan, std::optional<Point> pointer);
 
  private:
   void move(Point target);
 
   Point place_{}, target_{};
   double direction_ = 0;
-  double owed_ = 0.5;  // Of the next birth. Starting at a half makes the count the nearest whole number.
+  double owed_ = 0.5;  // So much of the next birth is due. Starting at a half rounds the count to nearest.
   std::uint64_t births_ = 0;
   int ticks_since_moved_ = 0, ticks_to_arrive_ = 0;
   bool started_ = false, following_ = false;

@@ -30,12 +30,17 @@ class EmittersFactory final : public SimulationFactory {
   void check_live(const Scene& scene) const override {
     const Plan plan(scene);
     if (plan.fireworks.rate > 0 || !plan.fireworks.launches.empty()) plan.fireworks.check_apex("/fireworks");
-    const Value timeline = scene["timeline"];
+    const spec::List<spec::Entry> timeline = spec::Scene(scene).timeline();
     for (std::size_t i = 0; i < timeline.size(); ++i) {
-      const Value type = timeline[i]["command"]["type"];
-      if (timeline[i]["enabled"].flag() && type.is_set() && type.text() == "launch")
+      const spec::Entry entry = timeline[i];
+      if (entry.enabled() && entry.type() == spec::Entry::Type::command &&
+          entry.command().type() == spec::Command::Type::launch)
         plan.fireworks.check_apex(fmt::format("/timeline/{}/command", i));
     }
+  }
+
+  double tick_length(const Scene& scene) const override {
+    return spec::Scene(scene).world().time_scale() / kTicksPerSecond;
   }
 
   double work_per_tick(const Scene& scene) const override {
@@ -45,10 +50,12 @@ class EmittersFactory final : public SimulationFactory {
   }
 
   bool same_motion(const Scene& first, const Scene& second) const override {
-    return same_in(first, second, {"world", "forces", "emitters", "fireworks"});
+    const spec::Scene a = first, b = second;
+    return a.world() == b.world() && a.forces() == b.forces() && a.emitters() == b.emitters() &&
+           a.fireworks() == b.fireworks();
   }
 
-  Look look(const Scene& scene) const override { return Look::of(scene); }
+  Look look(const Scene& scene) const override { return Look::of(spec::Scene(scene).look()); }
 
   std::unique_ptr<Simulation> start(const Scene& scene, RenderContext& context,
                                     const std::stop_token& /*stop*/) const override {

@@ -11,9 +11,8 @@ namespace carom::emitters {
 namespace {
 
 constexpr double kEmbersPerSecond = 300, kFlashTime = 0.25, kWillowLife = 1.5;
-constexpr Interval kEmberLife{0.15, 0.9}, kCometFuse{0.55, 0.9}, kWillowHue{30.0 / 360, 42.0 / 360};
-constexpr std::size_t kComets = 7, kCometShare = 4;  // Each has a quarter of the shell's sparks.
-constexpr double kGoldenAngle = kTurn * (2 - std::numbers::phi);
+constexpr spec::Range kEmberLife{0.15, 0.9}, kCometFuse{0.55, 0.9}, kWillowHue{30.0 / 360, 42.0 / 360};
+constexpr std::size_t kComets = 7, kCometShare = 4;  // Each comet has a quarter of the shell's sparks.
 
 // The hues that metal salts burn with, in degrees. An even wheel would be a third green.
 constexpr std::array kFlameHues{350.0, 2.0, 24.0, 42.0, 135.0, 190.0, 215.0, 240.0, 275.0, 315.0};
@@ -26,11 +25,13 @@ double random_hue(Shell shell, Random& random) {
 // What a rocket's random numbers are for. Each of its sparks and embers has its own, counted on from these.
 enum Purpose : std::uint64_t { kLaunch, kShape, kSparks = 1ULL << 32, kEmbers = 2ULL << 32 };
 
-Shell shell_of(std::string_view name) {
-  return name == "peony"    ? Shell::peony
-         : name == "ring"   ? Shell::ring
-         : name == "willow" ? Shell::willow
-                            : Shell::twice;
+// The fireworks and a launch each have a choice of the same shells.
+template <class Choice>
+Shell shell_of(Choice choice) {
+  return choice == Choice::peony    ? Shell::peony
+         : choice == Choice::ring   ? Shell::ring
+         : choice == Choice::willow ? Shell::willow
+                                    : Shell::twice;
 }
 
 Point position_of(const Motion& motion) { return {motion.x, motion.y}; }
@@ -63,36 +64,32 @@ Motion aimed_at(Point target, double lean, const FireworksPlan& plan) {
 
 }  // namespace
 
-Launch launch_of(Value position, Value velocity, Value aim) {
+Launch launch_of(spec::Vector position, std::optional<spec::Vector> velocity, bool aim) {
   return {.position = point_of(position),
-          .velocity = velocity.is_set() ? std::optional(point_of(velocity)) : std::nullopt,
-          .aimed = aim.is_set() && aim.flag() && !velocity.is_set()};
+          .velocity = velocity ? std::optional(point_of(*velocity)) : std::nullopt,
+          .aimed = aim && !velocity};
 }
 
-FireworksPlan::FireworksPlan(const Scene& scene, const ForceField& forces)
-    : world(point_of(scene["world"]["size"])),
+FireworksPlan::FireworksPlan(spec::Scene scene, const ForceField& forces)
+    : world(point_of(scene.world().size())),
       pull(forces.gravity + forces.wind),
       drag(forces.drag),
       attracts(std::ranges::any_of(forces.wells, [](const ForceField::Well& well) { return well.push < 0; })) {
-  const Value fireworks = scene["fireworks"], listed = fireworks["launches"];
-  rate = fireworks["rate"].number();
-  rocket_speed = Interval::of(fireworks["rocket_speed"]);
-  speed = Interval::of(fireworks["speed"]);
-  lifespan = Interval::of(fireworks["lifespan"]);
-  sparks = fireworks["sparks"].integer();
-  spark_mass = Interval::of(fireworks["mass"]).at(0.5);
-  for (const std::string_view name : names_in(fireworks["shell"])) shells.push_back(shell_of(name));
-
-  std::vector<std::pair<double, std::size_t>> order;
-  for (std::size_t i = 0; i < listed.size(); ++i) order.emplace_back(listed[i]["time"].number(), i);
-  std::ranges::sort(order);
-  for (const auto& [time, i] : order) {
-    const Value entry = listed[i];
-    Launch& launch = launches.emplace_back(launch_of(entry["position"], entry["velocity"], entry["aim"]));
-    launch.time = time;
-    if (entry["shell"].is_set()) launch.shell = shell_of(entry["shell"].text());
-    if (entry["hue"].is_set()) launch.hue = entry["hue"].number() / 360;
+  const spec::Fireworks fireworks = scene.fireworks();
+  rate = fireworks.rate();
+  rocket_speed = fireworks.rocket_speed();
+  speed = fireworks.speed();
+  lifespan = fireworks.lifespan();
+  sparks = fireworks.sparks();
+  spark_mass = fireworks.mass().at(0.5);
+  for (const spec::Fireworks::Shell shell : fireworks.shell()) shells.push_back(shell_of(shell));
+  for (const spec::Launch entry : fireworks.launches()) {
+    Launch& launch = launches.emplace_back(launch_of(entry.position(), entry.velocity(), entry.aim()));
+    launch.time = entry.time();
+    if (entry.shell()) launch.shell = shell_of(*entry.shell());
+    if (entry.hue()) launch.hue = *entry.hue() / 360;
   }
+  std::ranges::stable_sort(launches, {}, &Launch::time);
 }
 
 void FireworksPlan::check_apex(std::string pointer) const {
@@ -156,8 +153,8 @@ void Fireworks::start(const FireworksPlan& plan, const Launch& launch, std::uint
 
 void Fireworks::start_due(const Tick& tick, const FireworksPlan& plan) {
   const auto clock_of = [](const Launch& launch) { return clock_at(launch.time); };
-  for (auto launch = std::ranges::lower_bound(plan.launches, tick.nursery.from, {}, clock_of);
-       launch != plan.launches.end() && clock_of(*launch) < tick.nursery.to; ++launch) {
+  for (auto launch = std::ranges::lower_bound(plan.launches, tick.spawner.from, {}, clock_of);
+       launch != plan.launches.end() && clock_of(*launch) < tick.spawner.to; ++launch) {
     start(plan, *launch, tick.seed, tick.take_ids(1));
   }
 
@@ -176,7 +173,7 @@ void Fireworks::start_due(const Tick& tick, const FireworksPlan& plan) {
   }
 }
 
-void Fireworks::take(const Tick& tick, const FireworksPlan& plan, bool rehearsal) {
+void Fireworks::step(const Tick& tick, const FireworksPlan& plan, bool is_ahead) {
   start_due(tick, plan);
   const double end = tick.start + tick.length;
   std::erase_if(claims_, [&](const Claim& claim) { return claim.until < end; });
@@ -193,8 +190,8 @@ void Fireworks::take(const Tick& tick, const FireworksPlan& plan, bool rehearsal
     const auto is_due = [&](double dt) { return from + dt >= rocket.fuse || (!is_comet && after(dt).vy <= 0); };
     const bool bursts = is_due(0) || is_due(end - from);
     const double flight = bursts ? first_where(is_due(0) ? 0 : end - from, is_due) : end - from;
-    if (rehearsal) {
-      tick.nursery.bear({is_comet ? Role::comet : Role::rocket}, rocket.id, 1, [&](std::size_t) {
+    if (is_ahead) {
+      tick.spawner.spawn({is_comet ? Role::comet : Role::rocket}, rocket.id, 1, [&](std::size_t) {
         return Birth{from, bursts ? flight : 2 * tick.length, position_of(rocket.motion), velocity_of(rocket.motion),
                      rocket.tint << 24};
       });
@@ -214,7 +211,7 @@ void Fireworks::take(const Tick& tick, const FireworksPlan& plan, bool rehearsal
 void Fireworks::shed_embers(const Tick& tick, const Rocket& rocket, const Motion& end, double from, double to) {
   const auto shed_by = [&](double time) { return std::ceil(std::max(time - rocket.launched, 0.0) * kEmbersPerSecond); };
   const double first = shed_by(from);
-  tick.nursery.bear({Role::ember}, 0, static_cast<std::size_t>(shed_by(to) - first), [&](std::size_t i) {
+  tick.spawner.spawn({Role::ember}, 0, static_cast<std::size_t>(shed_by(to) - first), [&](std::size_t i) {
     const double serial = first + static_cast<double>(i), time = rocket.launched + serial / kEmbersPerSecond;
     Random random(rocket.key, kEmbers + static_cast<std::uint64_t>(serial));
     const Point scatter = heading(kTurn * random.unit()), velocity = velocity_of(end);
@@ -237,7 +234,7 @@ void Fireworks::burst(const Tick& tick, const FireworksPlan& plan, const Rocket&
   const double high = std::max(plan.speed.low, plan.speed.high * (is_comet ? 0.4 : 0.8 + 0.2 * shape.unit()));
   const double low = plan.speed.low, minor = std::max(low, high * (0.35 + 0.6 * shape.unit()));
   const auto count = static_cast<double>(rocket.sparks);
-  tick.nursery.bear(
+  tick.spawner.spawn(
       {is_willow ? Role::willow : Role::star}, tick.take_ids(rocket.sparks), rocket.sparks, [&](std::size_t i) {
         Random random(rocket.key, kSparks + i);
         const auto index = static_cast<double>(i);
@@ -255,7 +252,7 @@ void Fireworks::burst(const Tick& tick, const FireworksPlan& plan, const Rocket&
             .velocity = drift + rotated(velocity, turn),
             .traits = traits_of(random, rocket.tint)};
       });
-  tick.nursery.bear({Role::flash}, 0, 1, [&](std::size_t) {
+  tick.spawner.spawn({Role::flash}, 0, 1, [&](std::size_t) {
     return Birth{time, kFlashTime, place, drift, rocket.tint << 24 | (is_comet ? 0U : 0xffU)};
   });
 

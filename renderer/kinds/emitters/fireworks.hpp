@@ -5,7 +5,7 @@
 #include <optional>
 #include <vector>
 
-#include "protocol/scene/scene.hpp"
+#include "protocol/spec/emitters.hpp"
 #include "renderer/kinds/emitters/physics.hpp"
 #include "renderer/kinds/emitters/tick.hpp"
 
@@ -20,27 +20,27 @@ struct Launch {
   std::optional<Point> velocity;
   bool aimed = false;
   std::optional<Shell> shell;
-  std::optional<double> hue;  // In turns.
+  std::optional<double> hue;  // The hue is in turns.
 };
 
-// What the scene says.
+// What the scene says of its fireworks.
 struct FireworksPlan {
-  FireworksPlan(const Scene& scene, const ForceField& forces);
+  FireworksPlan(spec::Scene scene, const ForceField& forces);
 
   bool has_apex() const { return pull.y < 0 || attracts; }
-  // Throws `invalid`, at `pointer`, unless it has.
+  // Throws `invalid`, at `pointer`, unless a rocket would reach an apex.
   void check_apex(std::string pointer) const;
 
-  // Upper bounds, for one launch.
+  // The next four are upper bounds for one launch.
   double flight_time(const Launch& launch) const;
-  double burst_time() const;  // From the apex until all is dark.
+  double burst_time() const;  // A burst lasts from the apex until all is dark.
   std::size_t sparks_each() const;
   static std::size_t embers_each();
 
   Point world;
   double rate;
-  std::vector<Launch> launches;  // In order of time.
-  Interval rocket_speed, speed, lifespan;
+  std::vector<Launch> launches;  // The launches are in order of time.
+  spec::Range rocket_speed, speed, lifespan;
   std::vector<Shell> shells;
   std::size_t sparks;
   double spark_mass;
@@ -49,10 +49,10 @@ struct FireworksPlan {
   bool attracts;
 };
 
-// The scene's entry or the command.
-Launch launch_of(Value position, Value velocity, Value aim);
+// Reads the keys that a scene's launch and a `launch` command have in common.
+Launch launch_of(spec::Vector position, std::optional<spec::Vector> velocity, bool aim);
 
-// What a run remembers.
+// What a run remembers of its fireworks.
 class Fireworks {
  public:
   // Starts a rocket at the last whole tick, and returns false if commands would then have more than `allowance`
@@ -60,19 +60,19 @@ class Fireworks {
   bool launch_now(const FireworksPlan& plan, const Launch& launch, std::uint64_t seed, std::int64_t id,
                   std::size_t allowance);
 
-  // A rehearsal also gives the rockets to the nursery, so that they are drawn and read as any particle is.
-  void take(const Tick& tick, const FireworksPlan& plan, bool rehearsal);
+  // A step ahead also gives the rockets to the spawner, so that they are drawn and read as any particle is.
+  void step(const Tick& tick, const FireworksPlan& plan, bool is_ahead);
 
   template <class Archive>
-  void keep(Archive& archive) {
+  void serialize(Archive& archive) {
     archive(rockets_, claims_, launches_, automatic_launches_, owed_);
   }
 
  private:
   struct Rocket {
     Motion motion{};
-    double launched = 0, fuse = 0;  // Times. It bursts at the second, unless its apex comes first.
-    std::uint64_t key = 0;          // For its random numbers.
+    double launched = 0, fuse = 0;  // A rocket bursts at the time `fuse`, unless its apex comes first.
+    std::uint64_t key = 0;          // The key seeds the rocket's random numbers.
     std::int64_t id = 0;
     std::size_t sparks = 0;
     Shell shell = Shell::peony;

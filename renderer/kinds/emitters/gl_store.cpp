@@ -2,7 +2,7 @@
 #include <functional>
 #include <vector>
 
-#include "renderer/engine/gl/adder.hpp"
+#include "renderer/engine/gl/reduction.hpp"
 #include "renderer/engine/parallel.hpp"
 #include "renderer/film/gl/gl_film.hpp"
 #include "renderer/kinds/emitters/store.hpp"
@@ -10,21 +10,21 @@
 namespace carom::emitters {
 namespace {
 
-// As the shaders declare them.
-enum StorageBinding : GLuint { kField = 0, kPage = 1, kChunks = 2, kStyle = 3, kLens = 4 };
+// The shaders declare the same bindings.
+enum StorageBinding : GLuint { kField = 0, kPage = 1, kChunks = 2, kStyle = 3, kParams = 4 };
 
 static_assert(Chunk::kSize == gl::Program::kGroup);
 
-// Among how many invocations a mark's rows are shared, and the most pixels that each then has.
+// A mark's rows are shared among `slices` invocations, each of which has at most `pixels_each`.
 struct Slicing {
   std::size_t slices, pixels_each;
 };
 
 // A bar may be as long as the frame.
-Slicing slicing_for(const DrawBatch& troupe, bool trails, const Lens& lens, Size size) {
+Slicing slicing_for(const DrawBatch& batch, bool trails, const DrawParams& params, Size size) {
   constexpr double kPixelsOfADot = 512, kPixelsOfABar = 8192, kMostSlices = 8192;
-  const Style& style = troupe.style;
-  const double width = (style.size.low + style.size.extent) * std::max(1.0F, 1 + style.growth) * lens.pixel + 3;
+  const Style& style = batch.style;
+  const double width = (style.size.low + style.size.extent) * std::max(1.0F, 1 + style.growth) * params.pixel + 3;
   const bool is_long = trails || style.form == kSpark;
   const double pixels =
       std::min(width * (is_long ? size.width + size.height : 3 * width), static_cast<double>(size.area()));
@@ -32,7 +32,7 @@ Slicing slicing_for(const DrawBatch& troupe, bool trails, const Lens& lens, Size
   return {static_cast<std::size_t>(slices), static_cast<std::size_t>(std::ceil(pixels / slices))};
 }
 
-std::size_t turns_to_fly(const Field& field) { return 4 + field.well_count + field.wave_count; }
+std::size_t iterations_to_fly(const Field& field) { return 4 + field.well_count + field.wave_count; }
 
 // A dead particle keeps its place until its chunk is freed, and its invocation returns at once.
 class GlStore final : public Store {
@@ -59,46 +59,47 @@ class GlStore final : public Store {
     return {particles.begin(), particles.end()};
   }
 
-  std::optional<Totals> totals(std::span<const DrawBatch> troupes, const Field& field, const Lens& lens) override {
+  std::optional<Totals> totals(std::span<const DrawBatch> batches, const Field& field,
+                               const DrawParams& params) override {
     upload(field, field_, kField);
-    sum_.use().set("clock", lens.clock).set("ahead", lens.ahead);
+    sum_.use().set("clock", params.clock).set("ahead", params.ahead);
     const auto add = [&](std::size_t places) {
-      gl::Adder::run(sum_.set("chunk_count", static_cast<unsigned>(places / Chunk::kSize)), places,
-                     turns_to_fly(field));
+      gl::Reduction::run(sum_.set("chunk_count", static_cast<unsigned>(places / Chunk::kSize)), places,
+                         iterations_to_fly(field));
     };
-    const auto [count, kinetic, potential, px, py] = adder_.total([&] {
-      for (const DrawBatch& troupe : troupes) for_each_page(troupe, add);
+    const auto [count, kinetic, potential, px, py] = reduction_.total([&] {
+      for (const DrawBatch& batch : batches) for_each_page(batch, add);
     });
     return Totals{
         .count = static_cast<std::int64_t>(count), .kinetic = kinetic, .potential = potential, .momentum = {px, py, 0}};
   }
 
-  void step(std::span<const DrawBatch> troupes, const Field& field, uint clock, float dt) override {
-    if (troupes.empty()) return;
+  void step(std::span<const DrawBatch> batches, const Field& field, uint clock, float dt) override {
+    if (batches.empty()) return;
     upload(field, field_, kField);
     step_.use().set("clock", clock).set("dt", dt);
-    for (const DrawBatch& troupe : troupes)
-      for_each_page(troupe, [&](std::size_t places) { step_.run(places, turns_to_fly(field)); });
+    for (const DrawBatch& batch : batches)
+      for_each_page(batch, [&](std::size_t places) { step_.run(places, iterations_to_fly(field)); });
     for (Page& page : pages_) page.copy = std::vector<Particle>();
   }
 
-  Film& expose(std::span<const DrawBatch> troupes, const Field& field, const Lens& lens, Size size,
+  Film& expose(std::span<const DrawBatch> batches, const Field& field, const DrawParams& params, Size size,
                const std::stop_token& stop) override {
     upload(field, field_, kField);
-    upload(lens, lens_, kLens);
-    const auto draw = [&](const DrawBatch& troupe, bool trails, std::size_t places) {
+    upload(params, params_, kParams);
+    const auto draw = [&](const DrawBatch& batch, bool trails, std::size_t places) {
       stop_if_asked(stop);
-      const auto [slices, pixels_each] = slicing_for(troupe, trails, lens, size);
-      const std::size_t pieces = trails ? troupe.style.trail_pieces : 1;
-      gl::GlFilm::set_ink(draw_, trails ? troupe.trail_ink() : troupe.ink);
+      const auto [slices, pixels_each] = slicing_for(batch, trails, params, size);
+      const std::size_t pieces = trails ? batch.style.trail_pieces : 1;
+      gl::GlFilm::set_ink(draw_, trails ? batch.trail_ink() : batch.ink);
       draw_.set("trails", trails).set("slices", static_cast<unsigned>(slices));
-      draw_.run(places, pixels_each + pieces * turns_to_fly(field), slices * pieces);
+      draw_.run(places, pixels_each + pieces * iterations_to_fly(field), slices * pieces);
     };
     film_.expose_marks(size, draw_, [&] {
-      for (const DrawBatch& troupe : troupes) {
-        for_each_page(troupe, [&](std::size_t places) {
-          draw(troupe, false, places);
-          if (troupe.style.trail_pieces > 0) draw(troupe, true, places);
+      for (const DrawBatch& batch : batches) {
+        for_each_page(batch, [&](std::size_t places) {
+          draw(batch, false, places);
+          if (batch.style.trail_pieces > 0) draw(batch, true, places);
         });
       }
     });
@@ -109,7 +110,7 @@ class GlStore final : public Store {
   struct Page {
     gl::Buffer particles;
     std::size_t used = 0;
-    std::vector<Particle> copy;  // From a reading until the next change.
+    std::vector<Particle> copy;  // The copy lasts from a reading until the next change.
   };
 
   Page& page_of(const Chunk& chunk) { return pages_[chunk.slot / Chunk::kPerPage]; }
@@ -121,11 +122,11 @@ class GlStore final : public Store {
     buffer.bind(binding);
   }
 
-  void for_each_page(const DrawBatch& troupe, const std::function<void(std::size_t places)>& run) const {
+  void for_each_page(const DrawBatch& batch, const std::function<void(std::size_t places)>& run) const {
     std::vector<std::vector<glm::uvec2>> lists(pages_.size());
-    for (const Chunk& chunk : troupe.chunks)
+    for (const Chunk& chunk : batch.chunks)
       lists[chunk.slot / Chunk::kPerPage].emplace_back(chunk.slot % Chunk::kPerPage, chunk.filled);
-    upload(troupe.style, style_, kStyle);
+    upload(batch.style, style_, kStyle);
     chunks_.bind(kChunks);
     for (std::size_t page = 0; page < lists.size(); ++page) {
       if (lists[page].empty()) continue;
@@ -137,8 +138,8 @@ class GlStore final : public Store {
 
   gl::GlFilm& film_;
   std::vector<Page> pages_;
-  gl::Adder adder_;
-  gl::Buffer field_{sizeof(Field)}, style_{sizeof(Style)}, lens_{sizeof(Lens)},
+  gl::Reduction reduction_;
+  gl::Buffer field_{sizeof(Field)}, style_{sizeof(Style)}, params_{sizeof(DrawParams)},
       chunks_{sizeof(glm::uvec2) * Chunk::kPerPage};
   gl::Program step_{"kinds/emitters/step.comp"}, draw_{"kinds/emitters/draw.comp"}, sum_{"kinds/emitters/sum.comp"};
 };

@@ -40,16 +40,16 @@ Motion flown(Motion start, real inverse_mass, real since, real dt, real ease) {
 }
 
 // A particle as an engine unpacks it at some reading of the clock. Its traits run from 0 to 1.
-struct Mote {
+struct ParticleState {
   Motion motion;
-  real lived, left;  // In counts of the clock.
+  real lived, left;  // Both times are in counts of the clock.
   real size_rank, mass_rank, twist, tint;
 };
 
 real within(Range range, real rank) { return range.low + range.extent * rank; }
 
-// Its motion `dt` into the tick, which is when the clock was read. One born within the tick flies for less than that.
-Motion stepped(Mote mote, Range mass, float dt) {
-  real flight = min(max(mote.lived * (1.0f / kClockRate), real(0)), real(dt));
-  return flown(mote.motion, 1.0f / within(mass, mote.mass_rank), dt - flight, flight, real(1));
+// Gives the motion `dt` into the tick, which is when the clock was read. One born within the tick flies for less than that.
+Motion stepped(ParticleState state, Range mass, float dt) {
+  real flight = min(max(state.lived * (1.0f / kClockRate), real(0)), real(dt));
+  return flown(state.motion, 1.0f / within(mass, state.mass_rank), dt - flight, flight, real(1));
 }

@@ -13,14 +13,14 @@ std::uint32_t Pool::take_slot() {
   return slot;
 }
 
-void Pool::add(std::vector<Chunk>& flock, std::span<const Particle> particles, std::int64_t first_id,
+void Pool::add(std::vector<Chunk>& chunks, std::span<const Particle> particles, std::int64_t first_id,
                std::int64_t clock) {
   while (!particles.empty()) {
-    if (flock.empty() || flock.back().filled == Chunk::kSize || flock.back().epoch != epoch_at(clock)) {
+    if (chunks.empty() || chunks.back().filled == Chunk::kSize || chunks.back().epoch != epoch_at(clock)) {
       if (slots_ - free_slots_.size() >= most_chunks_) return;
-      flock.push_back({.slot = take_slot(), .first_id = first_id, .epoch = epoch_at(clock), .last_death = clock});
+      chunks.push_back({.slot = take_slot(), .first_id = first_id, .epoch = epoch_at(clock), .last_death = clock});
     }
-    Chunk& chunk = flock.back();
+    Chunk& chunk = chunks.back();
     const auto some = particles.first(std::min<std::size_t>(particles.size(), Chunk::kSize - chunk.filled));
     store_->append(chunk, some);
     chunk.filled += some.size();
@@ -30,14 +30,14 @@ void Pool::add(std::vector<Chunk>& flock, std::span<const Particle> particles, s
   }
 }
 
-void Pool::sweep(ParticleGroups& flocks, std::int64_t clock) {
-  for (auto& [breed, chunks] : flocks) {
+void Pool::sweep(ParticleGroups& groups, std::int64_t clock) {
+  for (auto& [key, chunks] : groups) {
     std::erase_if(chunks, [&](const Chunk& chunk) {
       if (chunk.last_death <= clock) free_slots_.push_back(chunk.slot);
       return chunk.last_death <= clock;
     });
   }
-  std::erase_if(flocks, [](const auto& flock) { return flock.second.empty(); });
+  std::erase_if(groups, [](const auto& group) { return group.second.empty(); });
 }
 
 Chunk Pool::restored(Chunk chunk, std::span<const Particle> particles) {
@@ -46,8 +46,8 @@ Chunk Pool::restored(Chunk chunk, std::span<const Particle> particles) {
   return chunk;
 }
 
-void Spawner::bear(GroupKey breed, std::int64_t first_id, std::size_t count,
-                   const std::function<Birth(std::size_t)>& birth) const {
+void Spawner::spawn(GroupKey key, std::int64_t first_id, std::size_t count,
+                    const std::function<Birth(std::size_t)>& birth) const {
   constexpr std::size_t kPiece = 1024, kRound = 64 * kPiece;
   const auto born_at = [&](double time) { return std::clamp(clock_at(time), from, std::max(from, to - 1)); };
   std::vector<Particle> particles;
@@ -68,7 +68,7 @@ void Spawner::bear(GroupKey breed, std::int64_t first_id, std::size_t count,
                         made.traits};
       }
     });
-    pool.add(flocks[breed], particles, first_id, from);
+    pool.add(groups[key], particles, first_id, from);
   }
 }
 

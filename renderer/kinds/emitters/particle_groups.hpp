@@ -1,6 +1,6 @@
 // Which chunks hold which particles. It is the same on both engines, and never has to ask a device anything.
 //
-// A flock's particles fill one chunk after another in order of birth, and a chunk is freed when its last one dies. So a
+// A group's particles fill one chunk after another in order of birth, and a chunk is freed when its last one dies. So a
 // steady emitter goes round in the same memory for ever.
 #pragma once
 
@@ -40,11 +40,11 @@ class Pool {
 
   Store& store() { return *store_; }
 
-  // Those that do not fit are lost. Scenes and launches are checked first, so only a run of edits can come to that.
-  void add(std::vector<Chunk>& flock, std::span<const Particle> particles, std::int64_t first_id, std::int64_t clock);
+  // Particles that do not fit are lost. Scenes and launches are checked first, so only a run of edits can come to that.
+  void add(std::vector<Chunk>& chunks, std::span<const Particle> particles, std::int64_t first_id, std::int64_t clock);
 
   // Frees the chunks that are dead by `clock`.
-  void sweep(ParticleGroups& flocks, std::int64_t clock);
+  void sweep(ParticleGroups& groups, std::int64_t clock);
 
   // Gives a chunk from a checkpoint a slot, and its particles.
   Chunk restored(Chunk chunk, std::span<const Particle> particles);
@@ -67,13 +67,13 @@ struct Birth {
 // Takes one tick's births.
 struct Spawner {
   Pool& pool;
-  ParticleGroups& flocks;
+  ParticleGroups& groups;
   std::int64_t from, to;  // The clock at the tick's start and end.
   std::int64_t until;     // Nobody will see those born later, so they need not be made.
 
   // Births come in order of time, and threads call `birth` at once.
-  void bear(GroupKey breed, std::int64_t first_id, std::size_t count,
-            const std::function<Birth(std::size_t)>& birth) const;
+  void spawn(GroupKey key, std::int64_t first_id, std::size_t count,
+             const std::function<Birth(std::size_t)>& birth) const;
 };
 
 }  // namespace carom::emitters

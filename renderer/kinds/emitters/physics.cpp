@@ -31,19 +31,19 @@ Field field_of(const ForceField& forces, double time) {
   return field;
 }
 
-Physics::Mote Optics::mote_of(const Particle& particle) const {
+Physics::ParticleState Shading::state_of(const Particle& particle) const {
   const auto counts = [](uint difference) { return static_cast<real>(static_cast<std::int32_t>(difference)); };
   const glm::dvec4 traits = bytes_of(particle.traits);
   return {{particle.x, particle.y, particle.vx, particle.vy},
-          counts(lens.clock - particle.born),
-          counts(particle.dies - lens.clock),
+          counts(params.clock - particle.born),
+          counts(particle.dies - params.clock),
           traits.x,
           traits.y,
           traits.z,
           traits.w};
 }
 
-Optics::Paint Optics::palette_at(real place) const {
+Shading::Paint Shading::palette_at(real place) const {
   const glm::dvec4 color = bytes_of(style.palette[std::lround(place * 255)]);
   return {color.r, color.g, color.b, color.a};
 }

@@ -9,7 +9,7 @@
 
 namespace carom::emitters {
 
-// For the tick that starts at `time`.
+// Gives the field of the tick that starts at `time`.
 Field field_of(const ForceField& forces, double time);
 
 // The shaders' global functions become members, and their uniforms fields.
@@ -29,14 +29,14 @@ struct Physics {
 
 using Motion = Physics::Motion;
 
-struct Optics : Physics {
+struct Shading : Physics {
   const Style& style;
-  const Lens& lens;
+  const DrawParams& params;
 
 #include "renderer/film/marks.glsl"
-#include "renderer/kinds/emitters/looks.glsl"
+#include "renderer/kinds/emitters/appearance.glsl"
 
-  Mote mote_of(const Particle& particle) const;
+  ParticleState state_of(const Particle& particle) const;
   Paint palette_at(real place) const;
 };
 

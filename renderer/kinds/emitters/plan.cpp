@@ -39,7 +39,7 @@ std::vector<Demand> demands_of(const Plan& plan) {
   std::vector<Demand> demands;
   for (std::size_t i = 0; i < plan.emitters.size(); ++i) {
     const EmitterPlan& emitter = plan.emitters[i];
-    const double tick = plan.scene["world"]["time_scale"].number() / 60;
+    const double tick = plan.scene.world().time_scale() / 60;
     demands.push_back({fmt::format("/emitters/{}/rate", i), emitter.rate, emitter.lifespan.high + tick});
     demands.push_back({fmt::format("/emitters/{}/burst", i), static_cast<double>(emitter.burst), 1});
   }
@@ -66,9 +66,9 @@ double slack_of(const Plan& plan) {
 }  // namespace
 
 Plan::Plan(const Scene& source)
-    : scene(source), seed(scene["seed"].integer()), forces(scene["forces"], seed, 2), fireworks(scene, forces) {
-  const std::vector<std::int64_t> ids = ids_of(scene["emitters"]);
-  for (std::size_t i = 0; i < ids.size(); ++i) emitters.emplace_back(scene["emitters"][i], ids[i]);
+    : owner(source), scene(owner), seed(scene.seed()), forces(scene.forces(), seed, 2), fireworks(scene, forces) {
+  const std::vector<std::int64_t> ids = ids_of(scene.emitters().value());
+  for (std::size_t i = 0; i < ids.size(); ++i) emitters.emplace_back(scene.emitters()[i], ids[i]);
 }
 
 double Plan::particles() const {
@@ -83,7 +83,7 @@ double Plan::longest_life() const {
   return longest;
 }
 
-// Half of what is spare, since the film needs room too.
+// Launches get half of what is spare, since the film needs room too.
 std::size_t Plan::allowance(std::size_t budget) const {
   const double spare = static_cast<double>(budget) / kBytesEach - particles();
   return static_cast<std::size_t>(std::clamp(spare / 2, 0.0, kMostCommanded));

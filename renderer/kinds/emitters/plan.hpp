@@ -25,7 +25,8 @@ struct Plan {
   // Throws `invalid` if particles() are over `budget`, saying what would fit.
   void check_fits(std::size_t budget) const;
 
-  Scene scene;
+  Scene owner;
+  spec::Scene scene;
   std::uint64_t seed;
   ForceField forces;
   std::vector<EmitterPlan> emitters;

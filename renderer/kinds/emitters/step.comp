@@ -9,7 +9,7 @@ uniform float dt;
 void main() {
   if (!is_living(own_group().x, clock)) return;
   uint index = index_in(own_group().x);
-  Motion motion = stepped(mote_of(particles[index], clock), style.mass, dt);
+  Motion motion = stepped(state_of(particles[index], clock), style.mass, dt);
   particles[index].x = motion.x;
   particles[index].y = motion.y;
   particles[index].vx = motion.vx;

@@ -34,7 +34,7 @@ struct Chunk {
   std::int64_t last_death = 0;
 };
 
-// One flock, as it is stepped and drawn.
+// One chunks, as it is stepped and drawn.
 struct DrawBatch {
   std::span<const Chunk> chunks;
   Style style{};
@@ -53,16 +53,16 @@ class Store {
   // The chunk's living particles, and perhaps some dead ones.
   virtual std::vector<Particle> read(const Chunk& chunk) = 0;
 
-  // From a store that adds them up more cheaply than it can be read.
-  virtual std::optional<Totals> totals(std::span<const DrawBatch> /*troupes*/, const Field& /*field*/,
-                                       const Lens& /*lens*/) {
+  // A store gives totals only if it can add them up more cheaply than it can be read.
+  virtual std::optional<Totals> totals(std::span<const DrawBatch> /*batches*/, const Field& /*field*/,
+                                       const DrawParams& /*params*/) {
     return std::nullopt;
   }
 
   // Takes a tick of `dt` seconds, which ends at `clock`. Of the styles, only the mass is used.
-  virtual void step(std::span<const DrawBatch> troupes, const Field& field, uint clock, float dt) = 0;
+  virtual void step(std::span<const DrawBatch> batches, const Field& field, uint clock, float dt) = 0;
 
-  virtual Film& expose(std::span<const DrawBatch> troupes, const Field& field, const Lens& lens, Size size,
+  virtual Film& expose(std::span<const DrawBatch> batches, const Field& field, const DrawParams& params, Size size,
                        const std::stop_token& stop) = 0;
 };
 

@@ -8,14 +8,11 @@
 namespace carom::emitters {
 namespace {
 
-float single(Value number) { return static_cast<float>(number.number()); }
+float single(double number) { return static_cast<float>(number); }
+Range range_of(spec::Range range) { return {single(range.low), single(range.high - range.low)}; }
 
 void fill_palette(Style& style, const Gradient& gradient) {
-  const auto byte = [](float part) { return static_cast<uint>(std::lround(part * 255)); };
-  for (int i = 0; i < 256; ++i) {
-    const Color color = gradient(i / 255.0);
-    style.palette[i] = byte(color.red) | byte(color.green) << 8 | byte(color.blue) << 16 | byte(color.alpha) << 24;
-  }
+  for (int i = 0; i < 256; ++i) style.palette[i] = to_rgba8(gradient(i / 255.0));
 }
 
 void set_trail(Style& style, double seconds) {
@@ -37,68 +34,67 @@ Color ember_color(double age) {
   return {1, static_cast<float>(0.85 - 0.5 * age), static_cast<float>(0.55 - 0.45 * age)};
 }
 
-DrawBatch emitted(Role role, Value emitter) {
-  const Value gradient = emitter["gradient"];
-  DrawBatch troupe{.style = {.form = role == Role::circle  ? kCircle
-                                     : role == Role::spark ? kSpark
-                                                           : kConfetti,
-                             .size = Interval::of(emitter["size"]).range(),
-                             .growth = single(emitter["end_size"]) - 1,
-                             .fade_in = single(emitter["fade_in"]),
-                             .fade_out = single(emitter["fade_out"]),
-                             .flicker = single(emitter["flicker"]),
-                             .stretch = single(emitter["stretch"]),
-                             .by_tint = gradient.is_set() && gradient["color_by"].text() == "random" ? 1.0F : 0.0F},
-                   .ink = {.covers = emitter["blend"].text() == "alpha",
-                           .softness = single(emitter["softness"]),
-                           .gain = single(emitter["brightness"])}};
-  set_trail(troupe.style, emitter["trail"].number());
-  fill_palette(
-      troupe.style,
-      gradient.is_set() ? gradient_of(gradient) : [color = emitter["color"].color()](double) { return color; });
-  return troupe;
+DrawBatch styled(Role role, spec::Emitter emitter) {
+  const std::optional<spec::Gradient> gradient = emitter.gradient();
+  DrawBatch batch{
+      .style = {.form = role == Role::circle  ? kCircle
+                        : role == Role::spark ? kSpark
+                                              : kConfetti,
+                .size = range_of(emitter.size()),
+                .growth = single(emitter.end_size()) - 1,
+                .fade_in = single(emitter.fade_in()),
+                .fade_out = single(emitter.fade_out()),
+                .flicker = single(emitter.flicker()),
+                .stretch = single(emitter.stretch()),
+                .by_tint = gradient && gradient->color_by() == spec::Gradient::ColorBy::random ? 1.0F : 0.0F},
+      .ink = {.covers = emitter.blend() == spec::Emitter::Blend::alpha,
+              .softness = single(emitter.softness()),
+              .gain = single(emitter.brightness())}};
+  set_trail(batch.style, emitter.trail());
+  fill_palette(batch.style, gradient ? gradient_of(*gradient) : [color = emitter.color()](double) { return color; });
+  return batch;
 }
 
-DrawBatch pyrotechnic(Role role, Value fireworks) {
-  DrawBatch troupe{.style = {.form = kCircle, .fade_out = 1, .by_tint = 1},
-                   .ink = {.gain = single(fireworks["brightness"])}};
-  Style& style = troupe.style;
+DrawBatch styled(Role role, spec::Fireworks fireworks) {
+  DrawBatch batch{.style = {.form = kCircle, .fade_out = 1, .by_tint = 1},
+                  .ink = {.gain = single(fireworks.brightness())}};
+  Style& style = batch.style;
   if (role == Role::star || role == Role::willow) {
-    style.size = Interval::of(fireworks["size"]).range();
+    style.size = range_of(fireworks.size());
     style.growth = -0.4F;
-    style.flicker = single(fireworks["flicker"]);
-    set_trail(style, fireworks["trail"].number() * (role == Role::willow ? 6 : 1));
+    style.flicker = single(fireworks.flicker());
+    set_trail(style, fireworks.trail() * (role == Role::willow ? 6 : 1));
   } else if (role == Role::flash) {
     style.size = {70, 130};
     style.growth = 0.6F;
-    troupe.ink = {.softness = 1, .gain = 0.06F};
+    batch.ink = {.softness = 1, .gain = 0.06F};
   } else if (role == Role::ember) {
     style = {.form = kCircle, .size = {0.8F, 1.5F}, .fade_out = 1, .flicker = 1};
-    troupe.ink.gain = 1.6F;
+    batch.ink.gain = 1.6F;
   } else {
     style = {.form = kCircle, .size = {4.5F, 0}};
-    troupe.ink.gain = 5;
+    batch.ink.gain = 5;
   }
   fill_palette(style, style.by_tint > 0 ? flame_color : ember_color);
-  return troupe;
+  return batch;
 }
 
 }  // namespace
 
-Range mass_of(Role role, Value source) {
+Range mass_of(Role role, const Source& source) {
   if (role == Role::rocket || role == Role::flash) return {1, 0};
-  const Interval mass = Interval::of(source["mass"]);
+  const spec::Range mass = std::visit([](auto keys) { return keys.mass(); }, source);
   if (role == Role::comet) return {static_cast<float>(mass.at(0.5)), 0};
   const double share = role == Role::ember ? 0.8 : role == Role::willow ? 1.2 : 1;
-  return Interval{mass.low * share, mass.high * share}.range();
+  return range_of({mass.low * share, mass.high * share});
 }
 
-DrawBatch troupe_of(Role role, Value source, double exposure) {
-  DrawBatch troupe = GroupKey{role}.is_emitted() ? emitted(role, source) : pyrotechnic(role, source);
-  troupe.style.mass = mass_of(role, source);
-  troupe.ink.dots = troupe.style.form == kCircle;
-  troupe.ink.gain *= static_cast<float>(exposure);
-  return troupe;
+DrawBatch batch_of(Role role, const Source& source, double exposure) {
+  DrawBatch batch = std::visit([&](auto keys) { return styled(role, keys); }, source);
+  batch.style.mass = mass_of(role, source);
+  batch.ink.dots = batch.style.form == kCircle;
+  batch.ink.gain *= static_cast<float>(exposure);
+  return batch;
 }
 
 }  // namespace carom::emitters

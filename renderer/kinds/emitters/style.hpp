@@ -1,12 +1,16 @@
-// From a scene to how each flock looks.
+// Reads how each group of particles looks from a scene.
 #pragma once
 
+#include <variant>
+
+#include "protocol/spec/emitters.hpp"
 #include "renderer/kinds/emitters/particle_groups.hpp"
 
 namespace carom::emitters {
 
-// `source` is the flock's emitter, or the scene's fireworks.
-Range mass_of(Role role, Value source);
-DrawBatch troupe_of(Role role, Value source, double exposure);
+using Source = std::variant<spec::Emitter, spec::Fireworks>;
+
+Range mass_of(Role role, const Source& source);
+DrawBatch batch_of(Role role, const Source& source, double exposure);
 
 }  // namespace carom::emitters

@@ -4,7 +4,7 @@
 // as finely after a week as after a second.
 const float kClockRate = 2097152.0f;
 
-// It is stored as it was at the last whole tick or, if it is born later, as it will be at birth.
+// A particle is stored as it was at the last whole tick or, if it is born later, as it will be at birth.
 struct Particle {
   float x, y, vx, vy;
   uint born, dies;
@@ -36,11 +36,11 @@ struct Range {
 
 const uint kCircle = 0u, kConfetti = 1u, kSpark = 2u;
 
-// What the particles of one flock have in common.
+// What the particles of one group have in common.
 struct Style {
   uint form;
   Range mass;
-  Range size;               // In a scene's pixels.
+  Range size;               // The size is in a scene's pixels.
   float growth;             // What the size gains over a life, as a share of itself.
   float fade_in, fade_out;  // Shares of a life.
   float flicker;
@@ -52,7 +52,7 @@ struct Style {
 };
 
 // The moment that is drawn, and the way from the world to pixels.
-struct Lens {
+struct DrawParams {
   uint clock;
   float ahead;  // Seconds since the last whole tick.
   float scale, left, top;

@@ -152,7 +152,7 @@ Framing frame(const Scene& scene, Size size, const World& world, const Survey& s
 
   Framing framing{{.yaw = camera["yaw"].number(), .pitch = camera["pitch"].number(), .fov = camera["fov"].number()},
                   box};
-  Place target = camera["target"].is_set() ? place_of(camera["target"]) : box.center();
+  Place target = camera["target"].is_set() ? place_of(spec::Vector(camera["target"])) : box.center();
   const auto followed = camera["follow"].is_set() ? world.model().find(camera["follow"].integer()) : std::nullopt;
   if (followed) target = glm::clamp(world.particles()[*followed].motion.position, -kFarthest, kFarthest);
   framing.view.target = {target.x, target.y, target.z};

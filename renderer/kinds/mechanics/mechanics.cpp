@@ -19,7 +19,8 @@ constexpr double kMostWorkPerTick = 5e8;  // About ten seconds of one core.
 constexpr double kLongestSurvey = 120;    // Playback seconds.
 
 bool have_same_model(const Scene& first, const Scene& second) {
-  return same_in(first, second, {"world", "particles", "interactions"});
+  return first["world"] == second["world"] && first["particles"] == second["particles"] &&
+         first["interactions"] == second["interactions"];
 }
 
 std::array<double, 3> array_of(Place place) { return {place.x + 0.0, place.y + 0.0, place.z + 0.0}; }  // No -0.
@@ -241,6 +242,10 @@ class MechanicsFactory final : public SimulationFactory {
                                                dt, tick_length(scene) / dt, 1.01 * dt * excess)});
   }
 
+  double tick_length(const Scene& scene) const override {
+    return scene["world"]["time_scale"].number() / kTicksPerSecond;
+  }
+
   double work_per_tick(const Scene& scene) const override {
     return work_per_step(scene) * (tick_length(scene) / scene["world"]["dt"].number() + 1);
   }
@@ -261,7 +266,7 @@ class MechanicsFactory final : public SimulationFactory {
 
   // Here `look.trails` is the length of the paths, and there is no afterglow.
   Look look(const Scene& scene) const override {
-    Look look = Look::of(scene);
+    Look look = Look::of(spec::Look(scene["look"]));
     look.trails = 0;
     return look;
   }

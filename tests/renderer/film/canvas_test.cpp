@@ -131,10 +131,10 @@ TEST(Canvas, LeavesOutOfAPileOnlyWhatIsHidden) {
 }
 
 TEST(Canvas, DrawsInPartsWhatALoopWould) {
-  const auto list = [](std::size_t first, std::size_t last, DrawList& sheet) {
+  const auto list = [](std::size_t first, std::size_t last, DrawList& shapes) {
     for (std::size_t i = first; i < last; ++i) {
       const auto x = static_cast<double>(20 * i);
-      sheet.line(std::array{Point{x, 10}, Point{150 - x, 140}}, 9, {i % 2 == 0 ? 1.0F : 0, 0.5F, 1, 0.6F});
+      shapes.line(std::array{Point{x, 10}, Point{150 - x, 140}}, 9, {i % 2 == 0 ? 1.0F : 0, 0.5F, 1, 0.6F});
     }
   };
   const auto hash = [&](std::size_t shapes_each) {

@@ -13,20 +13,18 @@ namespace {
 
 // Points at rest, at whole sixteenths of a pixel.
 struct StillPoints {
-  explicit StillPoints(std::size_t points)
-      : count(points), x(room()), y(room()), zero(room()), due(room()), shade(room()) {}
+  explicit StillPoints(std::size_t points) : count(points), x(room()), y(room()), shade(room()) {}
 
   std::size_t batches() const { return (count + PointBatch::kSize - 1) / PointBatch::kSize; }
   std::size_t room() const { return batches() * PointBatch::kSize; }
 
   PointBatch operator()(std::size_t index) const {
     const std::size_t i = index * PointBatch::kSize;
-    return {std::min(PointBatch::kSize, count - i), &x[i], &y[i], &zero[i], &zero[i], &due[i], &shade[i], 0, 1};
+    return {std::min(PointBatch::kSize, count - i), &x[i], &y[i], &shade[i]};
   }
 
   std::size_t count;
-  Pages<float> x, y, zero;
-  Pages<std::uint32_t> due;
+  Pages<float> x, y;
   Pages<std::uint16_t> shade;
 };
 

@@ -7,6 +7,7 @@
 #include <regex>
 #include <set>
 
+#include "protocol/spec/emitters.hpp"
 #include "renderer/math/forces.hpp"
 #include "renderer/playback/checkpoints.hpp"
 #include "renderer/playback/scene_check.hpp"
@@ -181,7 +182,8 @@ TEST_P(Emitters, AccelerateAsTheForceFieldSays) {
   EXPECT_NEAR(acceleration(R"({"type": "repel", "strength": 7, "radius": 2})").x, 7, 1e-4);
   EXPECT_NEAR(acceleration(R"({"type": "vortex", "strength": 7, "radius": 2})").y, 7, 1e-4);
   const Scene stirred = one_particle(R"("speed": 0)", R"({"type": "turbulence"})");
-  const glm::dvec2 expected = ForceField(stirred["forces"], 1, 2).acceleration(glm::dvec2{10, 4.5}, 1, 1.0 / 120);
+  const glm::dvec2 expected =
+      ForceField(emitters::spec::Scene(stirred).forces(), 1, 2).acceleration(glm::dvec2{10, 4.5}, 1, 1.0 / 120);
   EXPECT_NEAR(acceleration(R"({"type": "turbulence"})").x, expected.x, 1e-3);
   EXPECT_NEAR(acceleration(R"({"type": "turbulence"})").y, expected.y, 1e-3);
 }
@@ -189,7 +191,7 @@ TEST_P(Emitters, AccelerateAsTheForceFieldSays) {
 TEST(Turbulence, HasItsStrengthAndNoDivergence) {
   const Scene scene = one_particle(R"("speed": 0)", R"({"type": "turbulence", "strength": 4})");
   for (const int dimensions : {2, 3}) {
-    const ForceField field(scene["forces"], 1, dimensions);
+    const ForceField field(emitters::spec::Scene(scene).forces(), 1, dimensions);
     double squares = 0;
     for (int i = 0; i < 2000; ++i) {
       const glm::dvec3 place{i * 0.37, i % 41 * 0.91, dimensions == 3 ? i % 13 : 0},

@@ -1,21 +1,20 @@
-// Parallel loops for work that comes in microseconds, many times a step.
+// Parallel loops over the bodies.
 #pragma once
 
 #include <algorithm>
 #include <cstddef>
 #include <functional>
 
+#include "renderer/engine/parallel.hpp"
 #include "renderer/kinds/bodies/body.hpp"
 
 namespace carom::bodies {
 
-void share_out(std::size_t count, const std::function<void(std::size_t)>& work);
-
-// A piece usually goes to the same thread each time, whose cache still holds it.
+// A small world has one piece, which needs no threads.
 template <class Work>
 void for_pieces(std::size_t count, const Work& work) {
   if (count == 1) work(std::size_t{0});
-  if (count > 1) share_out(count, std::cref(work));
+  if (count > 1) parallel_for_pinned(count, std::cref(work));
 }
 
 // Cuts the bodies into a power of two of runs, by their number alone. Once they are sorted, each run is a box.
@@ -36,7 +35,7 @@ class Blocks {
   }
 
  private:
-  static constexpr std::size_t kMostBodies = 2560;  // With their contacts, about what a core's second cache holds.
+  static constexpr std::size_t kMostBodies = 2560;  // So many, with their contacts, about fill a core's second cache.
 
   std::size_t bodies_;
   int depth_ = 0;

@@ -1,11 +1,11 @@
-#include "renderer/engine/gl/adder.hpp"
+#include "renderer/engine/gl/reduction.hpp"
 
 #include <algorithm>
 
 namespace carom::gl {
 
-Adder::Terms Adder::total(const std::function<void()>& dispatch) {
-  constexpr GLuint kBinding = 5;  // As in gl/adder.glsl.
+Reduction::Terms Reduction::total(const std::function<void()>& dispatch) {
+  constexpr GLuint kBinding = 5;  // reduction.glsl declares this binding.
   subtotals_.clear();
   subtotals_.bind(kBinding);
   dispatch();
@@ -16,10 +16,10 @@ Adder::Terms Adder::total(const std::function<void()>& dispatch) {
   return total;
 }
 
-void Adder::run(Program& program, std::size_t items, std::size_t turns_each) {
+void Reduction::run(Program& program, std::size_t items, std::size_t iterations_each) {
   const std::size_t runs = (items + Program::kGroup - 1) / Program::kGroup, groups = std::min(runs, kMostGroups);
   program.set("groups", static_cast<unsigned>(groups))
-      .run(groups * Program::kGroup, (runs / kMostGroups + 1) * turns_each);
+      .run(groups * Program::kGroup, (runs / kMostGroups + 1) * iterations_each);
 }
 
 }  // namespace carom::gl

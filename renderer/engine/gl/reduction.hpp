@@ -9,15 +9,15 @@
 
 namespace carom::gl {
 
-class Adder {
+class Reduction {
  public:
   using Terms = std::array<double, 5>;
 
   // `dispatch` calls run() for each list.
   Terms total(const std::function<void()>& dispatch);
 
-  // The program includes gl/adder.glsl. Each of its `groups` takes every groups-th run of kGroup items.
-  static void run(Program& program, std::size_t items, std::size_t turns_each);
+  // The program includes gl/reduction.glsl. Each of its `groups` takes every groups-th run of kGroup items.
+  static void run(Program& program, std::size_t items, std::size_t iterations_each);
 
  private:
   static constexpr std::size_t kMostGroups = 256;

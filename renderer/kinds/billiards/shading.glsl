@@ -6,7 +6,7 @@ vec2 position_of(Flight flight, uint clock) {
   return flight.end - flight.velocity * (float(int(flight.due - clock)) * (1.0f / kClockRate));
 }
 
-// Its place on the gradient. Bounces go along it in eight, and back.
+// Gives a particle's place on the gradient. Bounces go along it in eight, and back.
 float gradient_place(Flight flight, uint color_by) {
   if (color_by == kColorByDirection) {
     // GLSL leaves atan(y, x) loosely defined where x is 0.

@@ -6,8 +6,8 @@
 
 namespace carom::gl {
 
-inline std::atomic<std::int64_t> census{0};
+inline std::atomic<std::int64_t> object_count{0};
 
-inline std::int64_t live_objects() { return census; }
+inline std::int64_t live_objects() { return object_count; }
 
 }  // namespace carom::gl

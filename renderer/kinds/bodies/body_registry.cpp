@@ -1,4 +1,4 @@
-#include "renderer/kinds/bodies/roster.hpp"
+#include "renderer/kinds/bodies/body_registry.hpp"
 
 #include <algorithm>
 #include <utility>
@@ -23,12 +23,12 @@ bool move_alike(Body<D> first, const Body<D>& second) {
 }  // namespace
 
 template <int D>
-Roster<D>::Roster(std::vector<Body<D>> listed, const World<D>& world) : listed_(std::move(listed)) {
+BodyRegistry<D>::BodyRegistry(std::vector<Body<D>> listed, const World<D>& world) : listed_(std::move(listed)) {
   for (const Body<D>& body : world.bodies()) next_id_ = std::max(next_id_, body.id + 1);
 }
 
 template <int D>
-void Roster<D>::follow(std::vector<Body<D>> listed, World<D>& world) {
+void BodyRegistry<D>::follow(std::vector<Body<D>> listed, World<D>& world) {
   if (listed == listed_) return;
   const std::vector<Body<D>> before = std::exchange(listed_, std::move(listed));
   world.recolor([&](Body<D>& body) {
@@ -68,13 +68,13 @@ void Roster<D>::follow(std::vector<Body<D>> listed, World<D>& world) {
 }
 
 template <int D>
-std::int64_t Roster<D>::add(Body<D> body, World<D>& world) {
+std::int64_t BodyRegistry<D>::add(Body<D> body, World<D>& world) {
   body.id = next_id_++;
   world.edit().push_back(body);
   return body.id;
 }
 
-template class Roster<2>;
-template class Roster<3>;
+template class BodyRegistry<2>;
+template class BodyRegistry<3>;
 
 }  // namespace carom::bodies

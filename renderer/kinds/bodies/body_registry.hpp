@@ -1,4 +1,4 @@
-// Who is in a world: keeps its bodies in step with the scene's list as that is edited, and gives out ids.
+// Keeps a world's bodies in step with the scene's list as that is edited, and gives out ids.
 #pragma once
 
 #include <cstdint>
@@ -9,10 +9,10 @@
 namespace carom::bodies {
 
 template <int D>
-class Roster {
+class BodyRegistry {
  public:
-  // `listed` is in order of id, here and below.
-  Roster(std::vector<Body<D>> listed, const World<D>& world);
+  // Listed bodies always come in order of id.
+  BodyRegistry(std::vector<Body<D>> listed, const World<D>& world);
 
   // Adds, removes and changes the bodies whose entries differ from the last list's. The others run on.
   void follow(std::vector<Body<D>> listed, World<D>& world);
@@ -21,8 +21,8 @@ class Roster {
   std::int64_t add(Body<D> body, World<D>& world);
 
   template <class Archive>
-  void archive(Archive& keep) {
-    keep(listed_, next_id_);
+  void serialize(Archive& archive) {
+    archive(listed_, next_id_);
   }
 
  private:
