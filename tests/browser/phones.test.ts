@@ -38,8 +38,9 @@ const unreachable = (within: string) => `[...document.querySelectorAll("${within
 async function assertUsable({ page }: Visitor, what: string): Promise<void> {
   const { width, height } = page.viewportSize() ?? screens[0];
   await eventually(async () => {
-    const room = await page.locator(".room").boundingBox();
-    assert.ok(room && room.width * room.height >= (width * height) / 3, `${what}: ${JSON.stringify(room)}`);
+    // The Render tab shows the video's frame exactly, and a frame as wide as an upright phone is just under a third.
+    const picture = await page.locator(what.endsWith("Render") ? ".room" : ".picture").boundingBox();
+    assert.ok(picture && picture.width * picture.height >= (width * height) / 3, `${what}: ${JSON.stringify(picture)}`);
     assert.deepEqual(await page.evaluate(unreachable(".studio")), [], what);
   });
 }

@@ -61,7 +61,8 @@ test("after a burst of resizes, the picture has the last size, at the screen's d
   const room = await studio.box(studio.page.locator(".room"));
   await eventually(async () => {
     const [{ width, height }, session] = [await studio.picture(), await studio.session()];
-    assert.deepEqual([width, height, session.width, session.height], [2 * room.width, 2 * room.height, width, height]);
+    assert.deepEqual([height, session.width, session.height], [2 * room.height, width, height]);
+    assertNear(width, (height * 16) / 9, 1);
   });
 });
 

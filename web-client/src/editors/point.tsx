@@ -2,6 +2,7 @@
 import type { ComponentType } from "preact";
 import { type FieldProps, useField } from "../inspector/binding";
 import { VectorField } from "../inspector/field";
+import { describePath } from "../model/labels";
 import type { Point } from "../model/view";
 import type { LiveSession } from "../state/live-session";
 import { useSession } from "../studio/context";
@@ -20,12 +21,13 @@ interface Options {
 export function pointField({ unset, confine }: Options = {}): ComponentType<FieldProps> {
   return function PointField(props) {
     const session = useSession();
-    const { value, set, row } = useField<number[] | undefined>(props);
+    const { value, set } = useField<number[] | undefined>(props);
+    const label = describePath(session.schema.value, session.scene.value, props.path);
     const point = value ?? unset?.(session);
     return (
       <>
         <VectorField {...props} unset={point} />
-        {point && <PointHandle label={row.label} point={point} set={(to) => set(confine?.(session, to) ?? to)} />}
+        {point && <PointHandle label={label} point={point} set={(to) => set(confine?.(session, to) ?? to)} />}
       </>
     );
   };
@@ -64,10 +66,15 @@ function PointHandle({ label, point, set }: { label: string; point: number[]; se
 }
 
 /**
- * A point in view for something new. It is the first along a spiral from the picture's middle that `confine` leaves
- * clear of the places that are taken, so that no handle hides another.
+ * A point in view for something new: the first along a spiral from the picture's middle that is clear of those that are
+ * taken, so that no handle hides another. `confine` brings a point to where it may lie, and `isPreferred` breaks ties.
  */
-export function freePoint({ camera }: LiveSession, taken: number[][], confine = (point: number[]) => point): number[] {
+export function freePoint(
+  { camera }: LiveSession,
+  taken: number[][],
+  confine = (point: number[]) => point,
+  isPreferred = (_point: number[]) => true,
+): number[] {
   const places = taken.map((point) => camera.placeOf(point));
   const goldenAngle = 2.4;
   const spiral = Array.from({ length: 24 }, (_, i) => {
@@ -78,5 +85,6 @@ export function freePoint({ camera }: LiveSession, taken: number[][], confine = 
     const [u, v] = camera.placeOf(point) ?? [0, 0];
     return places.every((place) => !place || Math.hypot(place[0] - u, place[1] - v) > 0.12);
   };
-  return spiral.find(isClear) ?? (spiral[taken.length % spiral.length] as number[]);
+  const clear = spiral.filter(isClear);
+  return clear.find(isPreferred) ?? clear[0] ?? (spiral[taken.length % spiral.length] as number[]);
 }

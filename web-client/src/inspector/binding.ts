@@ -33,7 +33,8 @@ export function useField<T extends Json | undefined>({ path, parameter, required
     error: reasonsFor(toPointer(path)),
     onReset: canReset ? () => set(parameter.default) : undefined,
   };
-  return { value, read, set, row, isOptional };
+  const placeholder = isOptional && parameter.default === undefined ? "auto" : undefined;
+  return { value, read, set, row, isOptional, placeholder };
 }
 
 /** A dotted path with * for each index, by which a kind lists its editors. */

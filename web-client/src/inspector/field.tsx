@@ -40,9 +40,8 @@ export function Members({ path, parameter, only = () => true }: FieldProps & { o
 }
 
 function NumberField(props: FieldProps) {
-  const { value, set, row, isOptional } = useField<number | undefined>(props);
+  const { value, set, row, placeholder } = useField<number | undefined>(props);
   const { parameter } = props;
-  const placeholder = isOptional && parameter.default === undefined ? "auto" : undefined;
   return (
     <Row {...row} unit={parameter["x-unit"]}>
       <NumberControl
@@ -70,7 +69,7 @@ function ChoiceField(props: FieldProps) {
   const Control = options.length <= 3 && options.join("").length <= 20 ? Segments : Select;
   return (
     <Row {...row}>
-      <Control value={value ?? ""} onChange={set} options={options} />
+      <Control value={value ?? ""} onChange={set} options={options} describe={(option) => humanize(option) || "Auto"} />
     </Row>
   );
 }
@@ -112,10 +111,10 @@ function TextField(props: FieldProps) {
 }
 
 function ColorField(props: FieldProps) {
-  const { value, set, row } = useField<string | undefined>(props);
+  const { value, set, row, placeholder } = useField<string | undefined>(props);
   return (
     <Row {...row}>
-      <ColorInput value={value ?? ""} onChange={(text) => set(text || undefined)} />
+      <ColorInput placeholder={placeholder} value={value ?? ""} onChange={(text) => set(text || undefined)} />
     </Row>
   );
 }
@@ -127,7 +126,7 @@ function needWidth(numbers: (number | undefined)[], mostCharacters: number): boo
 
 /** `unset` is what the vector stands for while it has no value. */
 export function VectorField({ unset, ...props }: FieldProps & { unset?: number[] }) {
-  const { value, set, row, isOptional } = useField<number[] | undefined>(props);
+  const { value, set, row, placeholder } = useField<number[] | undefined>(props);
   const { parameter } = props;
   const parts = value ?? unset ?? Array.from({ length: parameter.minItems ?? 2 }, () => 0);
   return (
@@ -138,7 +137,7 @@ export function VectorField({ unset, ...props }: FieldProps & { unset?: number[]
           label={"xyzw"[i]}
           prefix={"xyzw"[i]}
           value={value?.[i]}
-          placeholder={isOptional && parameter.default === undefined ? "auto" : undefined}
+          placeholder={placeholder}
           onChange={(part) => set(part === undefined ? undefined : splice(parts, i, 1, part))}
         />
       ))}
@@ -147,11 +146,11 @@ export function VectorField({ unset, ...props }: FieldProps & { unset?: number[]
 }
 
 function RangeField(props: FieldProps) {
-  const { value, set, row, isOptional } = useField<number | number[] | undefined>(props);
+  const { value, set, row, placeholder } = useField<number | number[] | undefined>(props);
   const [low, high] = Array.isArray(value) ? value : [value, value];
   const change = (from: number | undefined, to: number | undefined) =>
     set(from === undefined || to === undefined ? undefined : from === to ? from : [from, to]);
-  const box = { prefix: "", placeholder: isOptional && props.parameter.default === undefined ? "auto" : undefined };
+  const box = { prefix: "", placeholder };
   return (
     <Row {...row} unit={props.parameter["x-unit"]} wide={needWidth([low, high], 7)}>
       <NumberInput
@@ -214,15 +213,16 @@ function ObjectField(props: FieldProps) {
   );
 }
 
-/** One object is open at a time, so that a thousand bodies do not make ten thousand controls. */
+/** One object is open at a time, so that a thousand bodies do not make ten thousand controls. The server gives the ids. */
 function ListField(props: FieldProps) {
   const { value = [], row } = useField<Json[] | undefined>(props);
   const { items = {}, minItems = 0, maxItems = Number.POSITIVE_INFINITY } = props.parameter;
   const list = useList(props.path);
+  const isSection = props.path.length === 1;
   const noun = items.title || "Item";
   return (
-    <fieldset class="group">
-      <legend>{row.label}</legend>
+    <fieldset class={isSection ? undefined : "group"}>
+      {!isSection && <legend>{row.label}</legend>}
       {value.map((_, i) => {
         const [path, title] = [[...props.path, i], `${noun} ${i + 1}`];
         const remove = (
@@ -242,7 +242,7 @@ function ListField(props: FieldProps) {
             open={list.selected === i}
             onToggle={(open) => select(props.path, open ? i : -1)}
           >
-            <Members path={path} parameter={items} />
+            <Members path={path} parameter={items} only={(key) => key !== "id"} />
           </Card>
         ) : (
           <div key={i} class="list-item">

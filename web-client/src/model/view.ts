@@ -30,6 +30,17 @@ export function fitInside(box: Size, aspect: number): Size {
   return { width, height: width / aspect };
 }
 
+/**
+ * The preview's size in `box`, which is the video's frame. If that falls a little short of `leastArea`, the preview
+ * shows a margin on two sides as well. The scene is then drawn no smaller, so all within the frame is in the video.
+ */
+export function previewSize(box: Size, aspect: number, leastArea: number): Size {
+  const { width, height } = fitInside(box, aspect);
+  const growth = leastArea / (width * height);
+  if (growth <= 1 || growth > 1.5) return { width, height };
+  return { width: Math.min(box.width, width * growth + 2), height: Math.min(box.height, height * growth + 2) };
+}
+
 /** The frame for a box on screen: a pixel for each of the device's, up to 4K's count and side, and even for H.264. */
 export function frameSize(box: Size, density: number): Size {
   const scale = Math.min(

@@ -100,7 +100,7 @@ export function Gallery() {
             </span>
           </p>
         )}
-        <div class="shelves">
+        <div class="own-tiles">
           <TileGroup title="Unsaved work">
             {drafts.map((draft) => (
               <Tile
@@ -196,8 +196,8 @@ interface GroupProps {
 function TileGroup({ title, action, children }: GroupProps) {
   if (children.length === 0 && !action) return null;
   return (
-    <section class="shelf" aria-label={title}>
-      <div class="shelf-head">
+    <section class="tile-group" aria-label={title}>
+      <div class="tile-group-head">
         <h2>{title}</h2>
         {action}
       </div>

@@ -4,7 +4,7 @@ import { preference } from "../state/storage";
 
 // These are the sizes at which styles/phone.css applies.
 const phoneQuery = matchMedia("(max-width: 760px), (max-height: 480px)");
-const isPhone = signal(phoneQuery.matches);
+export const isPhone = signal(phoneQuery.matches);
 phoneQuery.onchange = () => {
   isPhone.value = phoneQuery.matches;
 };

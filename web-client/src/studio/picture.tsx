@@ -1,15 +1,16 @@
-// The canvas, kept at the window's size and density.
+// The canvas, kept at the video's shape and at the window's size and density.
 import { signal, useSignal, useSignalEffect } from "@preact/signals";
 import { type ComponentChildren, createPortal } from "preact";
 import { useEffect, useLayoutEffect, useMemo, useRef } from "preact/hooks";
 import { useKind } from "../inspector/kind";
 import { defaultOutput } from "../model/output";
 import type { SpaceView } from "../model/space";
-import { displaySize, fitInside, frameSize, type Size, type View } from "../model/view";
+import { displaySize, fitInside, frameSize, previewSize, type Size, type View } from "../model/view";
 import { permissions } from "../state/server";
 import { preference } from "../state/storage";
 import { useSession } from "./context";
 import { pictureGestures, toolCursor } from "./gestures";
+import { isFullScreen, isPhone, showsInstruments, showsPanel } from "./layout";
 
 /** The share of the screen's pixels, along each side, that the preview asks for. */
 export const previewScale = preference("preview-scale", 1);
@@ -42,7 +43,12 @@ export function Picture() {
   const [viewport, surface] = [useRef<HTMLDivElement>(null), useRef<HTMLDivElement>(null)];
   const { box, density } = useScreenBox(viewport);
   const { tab, output = defaultOutput } = session.workspace.value;
-  const aspect = tab === "render" ? output.width / output.height : undefined;
+  const { steer, save } = permissions.value;
+  // Whoever can render sees the video's frame, unless they have cleared the screen for the picture and do not record.
+  const isCleared = isFullScreen.value || (isPhone.value && !showsPanel.value && !showsInstruments.value);
+  const isFramed = save && (!isCleared || session.isRecording.value);
+  const aspect = output.width / output.height;
+  const leastArea = isPhone.value && tab !== "render" ? (innerWidth * innerHeight) / 3 : 0;
 
   useLayoutEffect(() => {
     stream.canvas.setAttribute("role", "img");
@@ -53,7 +59,7 @@ export function Picture() {
     stream.canvas.style.transform = camera.transform.value;
   });
 
-  const wanted = box && frameSize(aspect ? fitInside(box, aspect) : box, density * previewScale.value);
+  const wanted = box && frameSize(isFramed ? previewSize(box, aspect, leastArea) : box, density * previewScale.value);
   const state = session.state.value;
   const isConnected = state !== undefined && stream.connection.value.state === "open";
   // The session's own size is left out of the reasons to ask again, or two windows would fight over it for ever.
@@ -66,21 +72,24 @@ export function Picture() {
   const shown = box && state && displaySize(box, state, density, session.aspect.value);
   const { pointer = false } = useKind();
   const gestures = useMemo(() => pictureGestures(session, pointer), [pointer]);
-  const { steer } = permissions.value;
+  const frame = isFramed && shown ? fitInside(shown, aspect) : undefined;
 
   return (
-    <div ref={viewport} class={`room ${aspect ? "matted" : ""}`}>
+    <div ref={viewport} class={`room ${isFramed ? "matted" : ""}`}>
       <div
         ref={surface}
         class={`picture ${steer && camera.canMove.value ? "movable" : ""}`}
         style={{
           width: `${shown?.width ?? 0}px`,
           height: `${shown?.height ?? 0}px`,
-          background: String(session.get(["look", "background"]) ?? ""),
+          background: String(session.holds.inForce(["look", "background"]) ?? ""),
           cursor: toolCursor.value,
         }}
         {...(steer && gestures)}
       >
+        {frame && (
+          <div class="video-frame" style={{ width: `${frame.width + 2}px`, height: `${frame.height + 2}px` }} />
+        )}
         <div ref={setOverlay} class="overlay" />
       </div>
     </div>

@@ -71,7 +71,7 @@ export function RenderPanel() {
             onChange={(format) => change({ format: format as Format })}
           />
         </Row>
-        <Row label="Size" help="While this tab is open, the preview has the output’s shape.">
+        <Row label="Size" help="The preview has this shape too, in every tab.">
           <Select
             value={sizeName}
             options={sizes.map(([name]) => name)}

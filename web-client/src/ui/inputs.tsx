@@ -262,7 +262,7 @@ export function Segments({
 }
 
 /** A swatch that opens the system's picker, and the colour as text, where CSS names and an alpha can be typed. */
-export function ColorInput({ value, onChange, label }: Bound<string>) {
+export function ColorInput({ value, onChange, label, placeholder }: Bound<string> & { placeholder?: string }) {
   const isHex = /^#[\da-f]{6}([\da-f]{2})?$/i.test(value);
   return (
     <span class="box">
@@ -272,7 +272,10 @@ export function ColorInput({ value, onChange, label }: Bound<string>) {
         value={isHex ? value.slice(0, 7) : "#000000"}
         onInput={(event) => onChange(event.currentTarget.value + (isHex ? value.slice(7) : ""))}
       />
-      <TextInput {...{ value, label }} onChange={(text) => onChange(text.trim().replace(/^(?=[\da-f]{6}$)/i, "#"))} />
+      <TextInput
+        {...{ value, label, placeholder }}
+        onChange={(text) => onChange(text.trim().replace(/^(?=[\da-f]{6}$)/i, "#"))}
+      />
     </span>
   );
 }

@@ -13,11 +13,15 @@ function freePointInBox(session: LiveSession): number[] {
   const items = ["bodies", "obstacles", "forces"].flatMap(
     (list) => session.holds.inForce([list]) as { position?: number[]; from?: number[] }[],
   );
-  return freePoint(
-    session,
-    items.flatMap(({ position, from }) => [position ?? from].filter((point) => point !== undefined)),
-    (point) => inBox(session, point),
-  );
+  const taken = items.map(({ position, from }) => position ?? from).filter((point) => point !== undefined);
+  // A group may need all of its region to start in.
+  const groups = session.get(["groups"]) as { region?: { min?: number[]; max?: number[] } }[];
+  const margin = 2 * visibleRadius(session);
+  const isOutsideGroups = (point: number[]) =>
+    groups.every(({ region }) =>
+      point.some((part, i) => part < (region?.min?.[i] ?? 0) - margin || part > (region?.max?.[i] ?? part) + margin),
+    );
+  return freePoint(session, taken, (point) => inBox(session, point), isOutsideGroups);
 }
 
 /** A radius that is easy to see in the present view, and small within the box. */
@@ -28,7 +32,7 @@ function visibleRadius(session: LiveSession): number {
 }
 
 export const newItems: Kind["newItems"] = {
-  bodies: (session) => ({ position: freePointInBox(session) }),
+  bodies: (session) => ({ position: freePointInBox(session), radius: visibleRadius(session) }),
   obstacles: (session) => ({ from: freePointInBox(session), radius: visibleRadius(session) }),
 };
 

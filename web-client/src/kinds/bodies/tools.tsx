@@ -152,7 +152,7 @@ function Aim({ aim }: { aim: Signal<[Point, Point] | undefined> }) {
         <svg viewBox="0 0 1 1" preserveAspectRatio="none" aria-hidden="true">
           <path class="outline" d={`M${line.join("L")}`} />
         </svg>
-        <span class="summoned" data-option={bodyType.value} style={{ left: percent(u), top: percent(v) }} />
+        <span class="new-body" data-option={bodyType.value} style={{ left: percent(u), top: percent(v) }} />
       </div>
     </Overlay>
   );
