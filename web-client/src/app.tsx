@@ -32,6 +32,7 @@ effect(() => {
 
 effect(() => {
   if (!offeredToken.value) return;
+  if (currentPage.peek().page === "link") redirect("gallery");
   signIn(offeredToken.value)
     .catch(report)
     .finally(() => {
