@@ -66,6 +66,9 @@ test("in a room, a click outside adds nothing, and a listed ball follows its han
   await studio.page.mouse.click(...(await onPicture(studio, 0.05, 0.1)));
   await studio.page.getByText("Click inside the box").waitFor();
   assert.ok(!JSON.stringify(studio.sent).includes('"add"'), "a ball was added");
+  await studio.choose("Remove");
+  await studio.page.mouse.click(...(await onPicture(studio, 0.5, 0.5)));
+  await studio.page.getByText(/^there is nothing there to remove/).waitFor();
 
   await studio.section("Bodies");
   await studio.sceneAfter(() => studio.button("Add body").click());

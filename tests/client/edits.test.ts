@@ -3,7 +3,7 @@ import assert from "node:assert/strict";
 import { test } from "node:test";
 import type { Json } from "../../web-client/src/model/json.ts";
 import { describeFault, describeFaultAmong } from "../../web-client/src/model/labels.ts";
-import { listMoves, movedPath } from "../../web-client/src/model/moves.ts";
+import { listMoves, movedPath, repeatEdit } from "../../web-client/src/model/moves.ts";
 import type { Parameter } from "../../web-client/src/model/schema.ts";
 import { type Entry, pinned, renumbered, schedule } from "../../web-client/src/model/timeline.ts";
 
@@ -45,6 +45,14 @@ test("items are followed through insertions, removals, copies and edits", () => 
 test("a list within a moved item is followed too", () => {
   const moves = listMoves({ outer: [{ inner: [a, b] }, c] }, { outer: [c, { inner: [b] }] });
   assert.deepEqual(movedPath(moves, ["outer", "0", "inner", "1", "n"]), ["outer", 1, "inner", 0, "n"]);
+});
+
+test("an edit is repeated in a recorded copy of its list", () => {
+  const copy = [{ ...a, id: 7 }, b, { n: "c, as the take changed it" }, { n: "added in the take" }];
+  const repeated = (after: Json[]) => JSON.parse(JSON.stringify(repeatEdit([a, b, c], after, copy)));
+  assert.deepEqual(repeated([a, b, c, { n: "new" }]), [...copy, { n: "new" }]);
+  assert.deepEqual(repeated([a, c]), [copy[0], copy[2], copy[3]]);
+  assert.deepEqual(repeated([{ n: "x" }, b, { n: "y" }]), [{ n: "x", id: 7 }, ...copy.slice(1)]);
 });
 
 test("the timeline follows a removal, and keeps its timing", () => {

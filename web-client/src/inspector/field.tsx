@@ -130,7 +130,11 @@ export function VectorField({ unset, ...props }: FieldProps & { unset?: number[]
   const { parameter } = props;
   const parts = value ?? unset ?? Array.from({ length: parameter.minItems ?? 2 }, () => 0);
   return (
-    <Row {...row} unit={parameter["x-unit"]} wide={needWidth(value ?? [], parts.length > 2 ? 4 : 7)}>
+    <Row
+      {...row}
+      unit={parameter["x-unit"]}
+      wide={row.isLocked ? parts.length > 2 : needWidth(value ?? [], parts.length > 2 ? 4 : 7)}
+    >
       {parts.map((_, i) => (
         <NumberInput
           key={i}

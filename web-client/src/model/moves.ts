@@ -41,6 +41,24 @@ export function listMoves(before: Json | undefined, after: Json | undefined, pat
   return indices.every((index, old) => index === old) ? inner : [{ path, indices }, ...inner];
 }
 
+/**
+ * Repeats an edit of a list in `copy`, another version of that list. An item that differs there, but for its id, is
+ * left as it is.
+ */
+export function repeatEdit(before: Json[], after: Json[], copy: Json[]): Json[] {
+  const indices = matchItems(before, after);
+  const withId = (item: Json | undefined, id?: Json) => (isObject(item) ? { ...item, id } : item) as Json;
+  const oldIndices = new Map(before.map((item, index) => [JSON.stringify(withId(item)), index]));
+  const edited = copy.flatMap((item) => {
+    const old = oldIndices.get(JSON.stringify(withId(item)));
+    if (old === undefined) return [item];
+    const index = indices[old];
+    return index === undefined ? [] : [withId(after[index], getAt(item, ["id"]))];
+  });
+  const kept = new Set(indices);
+  return [...edited, ...after.filter((_, index) => !kept.has(index))];
+}
+
 /** The path after those moves, or undefined if it lay in an item that was removed. */
 export function movedPath(moves: ListMove[], path: Path): Path | undefined {
   const moved = [...path];

@@ -7,8 +7,9 @@ export type Entry = Pick<TimelineEntry, "type" | "duration" | "at" | "label" | "
   enabled?: boolean;
   to?: Json;
   keys?: [number, Json][];
-  steps?: [number, { set?: JsonObject }][];
+  steps?: Step[];
 };
+type Step = [tick: number, action: { set?: JsonObject }];
 
 /** A key whose value comes from the timeline just now, with the index of the entry that set it last. */
 export interface Held {
@@ -88,7 +89,7 @@ export function renumbered(entries: Entry[], moves: ListMove[]): Entry[] {
       const delaysOthers = entry.enabled !== false && entry.at === undefined && i < entries.length - 1;
       return delaysOthers ? [{ type: "wait", duration }] : [];
     }
-    const steps = entry.steps?.flatMap((step): NonNullable<Entry["steps"]> => {
+    const steps = entry.steps?.flatMap((step): Step[] => {
       const [tick, action] = step;
       if (!action.set) return [step];
       const set: JsonObject = {};
@@ -99,6 +100,17 @@ export function renumbered(entries: Entry[], moves: ListMove[]): Entry[] {
       return isEmpty(set) ? [] : [[tick, { ...action, set }]];
     });
     return [steps ? { ...entry, steps } : entry];
+  });
+}
+
+/** The entries with `change` applied to each value that a performance gives to that dotted path. */
+export function withRecorded(entries: Entry[], path: string, change: (value: Json) => Json): Entry[] {
+  return entries.map((entry) => {
+    const steps = entry.steps?.map(([tick, action]): Step => {
+      const value = action.set?.[path];
+      return [tick, value === undefined ? action : { ...action, set: { ...action.set, [path]: change(value) } }];
+    });
+    return steps ? { ...entry, steps } : entry;
   });
 }
 

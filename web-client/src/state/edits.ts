@@ -1,10 +1,10 @@
 // What goes with an edit of the scene: the check that it can take effect, and the renumbering of what names a moved item.
 import type { ReadonlySignal } from "@preact/signals";
-import { equal, fromPointer, getAt, type Json, type JsonObject, type Path, setAt, toPointer } from "../model/json";
+import { fromPointer, getAt, type Json, type JsonObject, type Path, setAt, toPointer } from "../model/json";
 import { describeFault, describePath } from "../model/labels";
-import { listMoves, movedPath } from "../model/moves";
-import type { Parameter } from "../model/schema";
-import { type Entry, renumbered } from "../model/timeline";
+import { type ListMove, listMoves, movedPath, repeatEdit } from "../model/moves";
+import { type Parameter, parameterAt } from "../model/schema";
+import { type Entry, renumbered, withRecorded } from "../model/timeline";
 import { describeProblem } from "../net/api";
 import type { Problem } from "../net/types";
 import type { Holds } from "./holds";
@@ -15,6 +15,7 @@ import { moveSelection, selection } from "./selection";
 interface Edited {
   scene: ReadonlySignal<JsonObject>;
   schema: ReadonlySignal<Parameter>;
+  isRecording: ReadonlySignal<boolean>;
   holds: Holds;
 }
 
@@ -44,18 +45,35 @@ export function editedScene(session: Edited, path: Path, value: Json | undefined
 
   const after = setAt(before, path, value);
   const moves = listMoves(before, after);
-  if (moves.length === 0) return after;
+  let timeline = (after.timeline ?? []) as Entry[];
+  if (moves.length > 0) timeline = follow(moves, timeline);
+  // A performance that added or removed an item sets the whole list, which would undo this edit when it gets there.
+  for (const key of session.isRecording.value ? [] : session.holds.takeovers.value.keys()) {
+    const [old, edited] = [before, after].map((scene) => getAt(scene, key.split(".")));
+    if (
+      old !== edited &&
+      Array.isArray(old) &&
+      Array.isArray(edited) &&
+      parameterAt(table, key.split("."))?.items?.properties
+    )
+      timeline = withRecorded(timeline, key, (copy) => repeatEdit(old, edited, copy as Json[]));
+  }
+  return timeline === after.timeline ? after : { ...after, timeline: timeline as Json };
+}
+
+/** Makes the selection and the refusals follow the items that moved, and returns entries that follow them too. */
+function follow(moves: ListMove[], entries: Entry[]): Entry[] {
   moveSelection(moves);
   refusals.value = refusals.value.flatMap((refusal) => {
-    const moved = refusal.field.startsWith("/") && movedPath(moves, fromPointer(refusal.field));
-    return moved === undefined ? [] : [moved ? { ...refusal, field: toPointer(moved) } : refusal];
+    if (!refusal.field.startsWith("/")) return [refusal];
+    const moved = movedPath(moves, fromPointer(refusal.field));
+    return moved ? [{ ...refusal, field: toPointer(moved) }] : [];
   });
-  const entries = (after.timeline ?? []) as Entry[];
   const timeline = renumbered(entries, moves);
   const animations = (list: Entry[]) => list.filter(({ type }) => type === "animate").length;
   if (animations(timeline) < animations(entries))
     notify({ text: "What you removed was animated. Its animation is gone too." });
-  return equal(timeline as Json, entries as Json) ? after : { ...after, timeline: timeline as Json };
+  return timeline;
 }
 
 /** Shows why the server refused a change. `key` is the pointer of the edited field, if it was an edit. */

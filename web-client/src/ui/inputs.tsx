@@ -142,7 +142,8 @@ export function NumberInput({ value, onChange, label, integer = false, range, pl
     const steps = /Up|Down/.test(event.key) ? arrowStep(event)?.[1] : undefined;
     if (steps) onChange(stepped(value ?? 0, steps, range, integer));
   };
-  const text = value === undefined ? "" : formatNumber(value);
+  // A locked value may be changing with every frame, and its last digits would only flicker.
+  const text = value === undefined ? "" : formatNumber(row.isLocked ? Number(value.toPrecision(4)) : value);
   const unit = prefix === undefined ? row.unit : undefined;
   return (
     <span class="box" style={{ "--length": text.length + (unit?.length ?? 0) }}>
