@@ -1,4 +1,5 @@
 find_package(nlohmann_json 3.11 REQUIRED)
+find_package(RapidJSON REQUIRED)
 
 carom_sources(sources base formula json kinds presets requests scene schema timeline)
 carom_library(carom_protocol protocol ${sources})

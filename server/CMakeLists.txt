@@ -1,7 +1,8 @@
-find_package(Boost 1.81 REQUIRED COMPONENTS url)
+find_package(Boost 1.81 REQUIRED)
 find_package(CURL 7.87 REQUIRED)
 find_package(OpenSSL REQUIRED)
 find_package(PostgreSQL 12 REQUIRED)
+find_package(pugixml REQUIRED)
 find_package(spdlog REQUIRED)
 find_package(SQLite3 3.37 REQUIRED)
 find_package(Threads REQUIRED)
@@ -20,8 +21,8 @@ carom_embed(carom_server api_page_files ${CMAKE_CURRENT_SOURCE_DIR}/routes ${CMA
 target_compile_definitions(carom_server PRIVATE CAROM_VERSION="${PROJECT_VERSION}" ZLIB_CONST)
 target_link_libraries(carom_server
   PUBLIC carom_output Threads::Threads
-  PRIVATE carom_web_client Boost::url CURL::libcurl OpenSSL::Crypto PostgreSQL::PostgreSQL spdlog::spdlog SQLite::SQLite3 ZLIB::ZLIB)
-target_link_libraries(carom_server PRIVATE PkgConfig::PROMETHEUS)
+  PRIVATE carom_web_client Boost::headers CURL::libcurl OpenSSL::Crypto PostgreSQL::PostgreSQL spdlog::spdlog SQLite::SQLite3 ZLIB::ZLIB)
+target_link_libraries(carom_server PRIVATE PkgConfig::PROMETHEUS pugixml::pugixml)
 # It only passes work on, and builds in half the time when optimised lightly.
 target_compile_options(carom_server PRIVATE -Og)
 carom_precompile(carom_server <condition_variable> <filesystem> <mutex> <thread> <fmt/core.h> <nlohmann/json.hpp>)

@@ -42,8 +42,8 @@ std::string signing_key_of(const JobOptions& options, Stores& stores) {
 }
 
 void state_limits(http::Api& api, const http::Policy& policy) {
-  api.state_limit("client_rate", policy.clients.rate.value_or(http::kUsualClientRate));
-  api.state_limit("client_connections", policy.clients.connections.value_or(http::kUsualClientConnections));
+  api.state_limit("client_rate", policy.clients.rate.value_or(http::kDefaultClientRate));
+  api.state_limit("client_connections", policy.clients.connections.value_or(http::kDefaultClientConnections));
   api.state_limit("stall_seconds", policy.stall.count());
   api.state_limit("upload_bytes", policy.upload_bytes);
 }
@@ -60,7 +60,7 @@ void serve(const ServeOptions& options) {
   stores.jobs().set_most_bytes(options.jobs.max_disk_bytes);
   JobQueue jobs(stores, options.jobs);
   const Readiness readiness(stores);
-  GrantCache directory(stores.grants());
+  GrantCache grants(stores.grants());
   const std::string cookie_key = stores.secret("cookie-secret", [] { return random_hex(32); });
   LivePriority priority;
   ThreadPool pool;
@@ -69,7 +69,7 @@ void serve(const ServeOptions& options) {
   http::Replicas replicas(network.peers, network.advertise, server.port());
 
   const bool is_private = server.is_loopback() && (!site || site->loopback);
-  const bool makes_token = options.token.empty() && !is_private && !directory.has_admin();
+  const bool makes_token = options.token.empty() && !is_private && !grants.has_admin();
   const std::string token = makes_token ? random_hex(24) : options.token;
 
   Sessions sessions({engine, pool, server.loop(), priority, replicas.mark()}, options.max_sessions,
@@ -82,11 +82,11 @@ void serve(const ServeOptions& options) {
                           .thumbnails = thumbnails,
                           .jobs = jobs,
                           .scenes = stores.scenes(),
-                          .directory = directory,
+                          .grants = grants,
                           .public_root = public_root};
 
   http::Access access({.token = token, .is_private = is_private, .public_site = site, .cookie_key = cookie_key},
-                      directory);
+                      grants);
   http::Api api(access);
   add_session_routes(api, services);
   add_job_routes(api, services);
@@ -107,7 +107,7 @@ void serve(const ServeOptions& options) {
 
   log_info(fmt::format("engine {} on {}: {}", engine.name(), engine.device(), engine.reason()));
   log_info("data in " + stores.name());
-  // They start only now that signals are caught, so that a SIGTERM is never taken for a crash.
+  // Jobs start only now that signals are caught, so that a SIGTERM is never taken for a crash.
   const LeaseReaper reaper(jobs);
   std::optional<Worker> worker;
   if (options.has_worker) worker.emplace(jobs, engine, priority);

@@ -13,8 +13,8 @@ namespace carom {
 
 struct NetworkOptions {
   http::ClientOptions clients;
-  std::string peers, advertise;  // As http::Replicas takes them.
-  std::chrono::seconds drain{0}, stall = http::kUsualStall;
+  std::string peers, advertise;  // http::Replicas describes these.
+  std::chrono::seconds drain{0}, stall = http::kDefaultStall;
 };
 
 struct ServeOptions {

@@ -52,7 +52,7 @@ std::string Thumbnails::make(const Scene& scene, double seconds, const std::stop
     playback.seek(from_seconds(seconds));
     playback.draw(frame, stop);
   }
-  pace.give_way(stop);
+  pace.yield_to_live(stop);
   return encode_jpeg(frame, {.quality = 88, .full_chroma = true});
 }
 

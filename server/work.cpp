@@ -15,7 +15,7 @@
 namespace carom {
 namespace {
 
-// For probes and scrapes. It tells nothing of any job, so it asks for no token.
+// Serves probes and scrapes. It tells nothing of any job, so it asks for no token.
 class Port {
  public:
   Port(const WorkOptions& options, const Engine& engine, Stores& stores)
@@ -61,7 +61,7 @@ void work(const WorkOptions& options) {
   std::fflush(stdout);
 
   if (port) {
-    pthread_sigmask(SIG_UNBLOCK, &signals, nullptr);  // Its server catches them.
+    pthread_sigmask(SIG_UNBLOCK, &signals, nullptr);  // The port's server catches the signals.
     port->run();
   } else {
     int signal = 0;

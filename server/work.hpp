@@ -12,7 +12,7 @@ namespace carom {
 
 struct WorkOptions {
   std::string host = "127.0.0.1";
-  std::optional<int> port;  // For /healthz, /readyz and /metrics. 0 picks a free one.
+  std::optional<int> port;  // Serves /healthz, /readyz and /metrics. 0 picks a free port.
   StoreOptions stores;
   JobOptions jobs;
   EngineOptions engine;

@@ -33,8 +33,8 @@ class Builder {
   bool number_float(double value, const std::string& /*text*/) { return add(value); }
   bool string(std::string& value) { return add(std::move(value)); }
   static bool binary(Json::binary_t& /*value*/) { return false; }
-  bool start_array(std::size_t /*size*/) { return open(); }
-  bool start_object(std::size_t /*size*/) { return open(); }
+  bool start_array(std::size_t /*size*/) { return open(ParserState::Within::list); }
+  bool start_object(std::size_t /*size*/) { return open(ParserState::Within::object); }
   bool end_array() { return add(std::move(close().values)); }
 
   bool key(std::string& name) {
@@ -57,11 +57,18 @@ class Builder {
   }
 
   bool parse_error(std::size_t consumed, const std::string& /*token*/, const Json::exception& error) const {
-    throw syntax_error(text_, consumed, error.what());
+    using Within = ParserState::Within;
+    constexpr int kNumberOverflow = 406;
+    const Container* last = open_.empty() ? nullptr : &open_.back();
+    throw syntax_error(text_, consumed,
+                       {.within = last ? last->within : Within::nothing,
+                        .awaits_value = last && last->keys.size() > last->values.size(),
+                        .overflowed = error.id == kNumberOverflow});
   }
 
  private:
   struct Container {
+    ParserState::Within within;
     std::vector<std::string> keys;
     Json::array_t values;
   };
@@ -71,9 +78,9 @@ class Builder {
     return true;
   }
 
-  bool open() {
+  bool open(ParserState::Within container) {
     if (open_.size() == kMaxNesting) refuse(fmt::format("nesting is deeper than the limit of {}", kMaxNesting));
-    open_.emplace_back();
+    open_.push_back({container});
     return true;
   }
 
@@ -91,7 +98,7 @@ class Builder {
     return text;
   }
 
-  // Of the last character read.
+  // Gives the place of the last character that was read.
   std::string place() { return place_in_text(text_, static_cast<std::size_t>(stream_.tellg()) - 1); }
 
   [[noreturn]] void refuse(const std::string& detail) { throw Error(ErrorCode::malformed, place() + ": " + detail); }

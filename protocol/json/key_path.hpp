@@ -16,7 +16,7 @@ KeyPath split_path(std::string_view path);
 
 std::string dotted(const KeyPath& path);
 
-// The place in a list that a step names, if it is a number.
+// Gives the place in a list that a step names, if it is a number.
 std::optional<std::size_t> as_index(std::string_view step);
 
 }  // namespace carom

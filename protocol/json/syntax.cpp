@@ -1,11 +1,15 @@
 #include "protocol/json/syntax.hpp"
 
 #include <fmt/core.h>
+#include <rapidjson/encodedstream.h>
+#include <rapidjson/stringbuffer.h>
 
 #include <algorithm>
+#include <nlohmann/json.hpp>
 
 #include "protocol/base/limits.hpp"
 #include "protocol/base/text.hpp"
+#include "protocol/json/fwd.hpp"
 
 namespace carom {
 namespace {
@@ -20,48 +24,20 @@ Error malformed(std::string_view text, std::size_t offset, std::string_view deta
   return {ErrorCode::malformed, fmt::format("{}: {}", place_in_text(text, offset), detail)};
 }
 
-void append_utf8(std::string& text, char32_t code) {
-  constexpr unsigned kLeadBits[] = {0x00, 0xc0, 0xe0, 0xf0};
-  const int following = (code >= 0x80 ? 1 : 0) + (code >= 0x800 ? 1 : 0) + (code >= 0x10000 ? 1 : 0);
-  text += static_cast<char>(kLeadBits[following] | code >> (6 * following));
-  for (int i = following - 1; i >= 0; --i) text += static_cast<char>(0x80 | ((code >> (6 * i)) & 0x3f));
-}
-
-std::string from_utf16(std::string_view bytes, bool big_endian) {
-  std::string text;
-  const auto next_unit = [&]() -> char32_t {
-    if (bytes.size() < 2) throw malformed(text, text.size(), "the UTF-16 text ends in the middle of a character");
-    const auto high = static_cast<unsigned char>(bytes[big_endian ? 0 : 1]);
-    const auto low = static_cast<unsigned char>(bytes[big_endian ? 1 : 0]);
-    bytes.remove_prefix(2);
-    return high << 8 | low;
-  };
-  while (!bytes.empty()) {
-    char32_t code = next_unit();
-    if ((code & 0xf800) == 0xd800) {
-      const char32_t second = code < 0xdc00 ? next_unit() : 0;
-      if ((second & 0xfc00) != 0xdc00) throw malformed(text, text.size(), "the text is not valid UTF-16");
-      code = 0x10000 + ((code & 0x3ff) << 10 | (second & 0x3ff));
-    }
-    append_utf8(text, code);
+// RapidJSON tells the Unicode encodings apart, by a byte-order mark or else as RFC 4627 does.
+std::string as_utf8(std::string_view bytes) {
+  rapidjson::MemoryStream memory(bytes.data(), bytes.size());
+  rapidjson::AutoUTFInputStream<unsigned, rapidjson::MemoryStream> input(memory);
+  if (input.GetType() == rapidjson::kUTF8) return std::string(bytes.substr(input.HasBOM() ? 3 : 0));
+  rapidjson::StringBuffer text;
+  while (input.Peek() != 0 || memory.Tell() < bytes.size()) {
+    if (rapidjson::Transcoder<rapidjson::AutoUTF<unsigned>, rapidjson::UTF8<>>::Transcode(input, text)) continue;
+    throw malformed({text.GetString(), text.GetSize()}, text.GetSize(), "the text is not valid UTF-16");
   }
-  return text;
+  return {text.GetString(), text.GetSize()};
 }
 
-std::string decoded(std::string_view bytes) {
-  using namespace std::string_view_literals;
-  if (bytes.starts_with("\xff\xfe\0\0"sv) || bytes.starts_with("\0\0\xfe\xff"sv)) {
-    throw malformed("", 0, "this is UTF-32; save the file as UTF-8 or UTF-16");
-  }
-  if (bytes.starts_with("{\\rtf")) throw malformed("", 0, "this is rich text; save the file as plain text");
-  if (bytes.starts_with("\xff\xfe")) return from_utf16(bytes.substr(2), false);
-  if (bytes.starts_with("\xfe\xff")) return from_utf16(bytes.substr(2), true);
-  // JSON starts with an ASCII character, which in UTF-16 has a zero byte on one side.
-  if (bytes.size() >= 2 && (bytes[0] == 0) != (bytes[1] == 0)) return from_utf16(bytes, bytes[0] == 0);
-  return std::string(bytes.substr(bytes.starts_with("\xef\xbb\xbf") ? 3 : 0));
-}
-
-// One past the closing quote, or kNone if the line ends first.
+// Gives the place after the closing quote, or kNone if the line ends first.
 std::size_t end_of_string(std::string_view text, std::size_t quote) {
   for (std::size_t i = quote + 1; i < text.size() && text[i] != '\n'; ++i) {
     if (text[i] == '"') return i + 1;
@@ -70,7 +46,7 @@ std::size_t end_of_string(std::string_view text, std::size_t quote) {
   return kNone;
 }
 
-// One past the comment or unusual space that starts at `start`, or `start` if none does.
+// Gives the place after the comment or unusual space that starts at `start`, or `start` if none does.
 std::size_t end_of_filler(std::string_view text, std::size_t start) {
   const std::string_view opening = text.substr(start, 2);
   if (opening == "\u00a0") return start + 2;  // Text copied from a web page has no-break spaces.
@@ -90,7 +66,7 @@ struct Token {
   std::size_t start = 0, end = 0;
 };
 
-// The token that holds the byte at `offset`, or else the last before it.
+// Finds the token that holds the byte at `offset`, or else the last before it.
 Token token_at(std::string_view text, std::size_t offset) {
   Token token;
   for (std::size_t i = text.find_first_not_of(kSpace); i <= offset; i = text.find_first_not_of(kSpace, token.end)) {
@@ -101,32 +77,49 @@ Token token_at(std::string_view text, std::size_t offset) {
   return token;
 }
 
-// The parser's message gives a cause, then after "last read" the user's own text, then perhaps "; expected ':'".
-bool says(std::string_view complaint, std::string_view cause) {
-  return complaint.substr(0, complaint.find("last read")).find(cause) != kNone;
+// Says whether the token is a punctuation mark or a valid value.
+bool is_whole(std::string_view token) {
+  return token.find_first_of("{}[]:,") == 0 || token.empty() || Json::accept(token);
 }
 
-std::string explain(std::string_view token, std::string_view complaint) {
-  if (says(complaint, "number overflow")) return fmt::format("the number {} is too large", excerpt(token));
-  if (says(complaint, "ill-formed UTF-8")) return "this text is not valid UTF-8; save the file as UTF-8 or UTF-16";
-  if (says(complaint, "control character")) return R"(a control character in text must be escaped, as in \t)";
-  if (says(complaint, "invalid string")) return R"(this is not a valid escape; write \\ for a backslash)";
+enum class Expected { value, key, colon, comma, end };
+
+// The grammar decides what may follow `previous`, the last character before the token that is no space.
+Expected expected_after(char previous, ParserState state) {
+  using Within = ParserState::Within;
+  if (state.within == Within::nothing) return previous == ' ' ? Expected::value : Expected::end;
+  if (state.awaits_value) return previous == ':' ? Expected::value : Expected::colon;
+  if (previous != '[' && previous != '{' && previous != ',') return Expected::comma;
+  return state.within == Within::list ? Expected::value : Expected::key;
+}
+
+// `byte` is the one within a quoted text at which the parser gave up, and `before` is the one before it.
+std::string_view fault_in_text(unsigned char before, unsigned char byte) {
+  if (byte < ' ') return R"(a control character in text must be escaped, as in \t)";
+  if (before != '\\' && std::max(before, byte) >= 0x80)
+    return "this text is not valid UTF-8; save the file as UTF-8 or UTF-16";
+  return R"(this is not a valid escape; write \\ for a backslash)";
+}
+
+std::string explain(std::string_view token, Expected expected, ParserState state) {
+  if (state.overflowed) return fmt::format("the number {} is too large", excerpt(token));
   if (token.starts_with("```")) return "remove the Markdown fence (```) from around the JSON";
+  if (token.starts_with("\\rtf")) return "this is rich text; save the file as plain text";
   const std::string found =
       token.starts_with('"') ? "the text " + excerpt(token.substr(1, token.size() - 2)) : excerpt(token);
   if (token.starts_with('\'') || token.starts_with("“") || token.starts_with("‘")) {
     return "text needs straight double quotes (\"), unlike " + found;
   }
-  if (complaint.ends_with("expected string literal")) return "expected a key in double quotes, not " + found;
-  if (complaint.ends_with("expected ':'")) return "expected a colon after the key, not " + found;
-  const bool starts_as_number = token.find_first_of("+-.0123456789") == 0;
-  const bool has_leading_zero = token.size() > 1 && token[0] == '0' && is_digit(token[1]);
-  if (starts_as_number && (says(complaint, "invalid") || has_leading_zero)) {
-    return found + " is not a JSON number; write one as 0.5, -3 or 2e6";
+  switch (expected) {
+    case Expected::key: return "expected a key in double quotes, not " + found;
+    case Expected::colon: return "expected a colon after the key, not " + found;
+    case Expected::end: return "expected nothing more after the value, not " + found;
+    case Expected::comma:
+      return fmt::format("expected a comma or {}, not {}", state.within == ParserState::Within::list ? ']' : '}',
+                         found);
+    case Expected::value: break;
   }
-  if (complaint.ends_with("expected end of input")) return "expected nothing more after the value, not " + found;
-  if (complaint.ends_with("expected '}'")) return "expected a comma or }, not " + found;
-  if (complaint.ends_with("expected ']'")) return "expected a comma or ], not " + found;
+  if (token.find_first_of("+-.0123456789") == 0) return found + " is not a JSON number; write one as 0.5, -3 or 2e6";
   return "expected a value (a number, text in double quotes, true, false, null, a list or an object), not " + found;
 }
 
@@ -137,7 +130,7 @@ std::string strict_json_text(std::string_view bytes) {
     throw Error(ErrorCode::too_large,
                 fmt::format("the JSON is larger than the limit of {} MiB", kMaxDocumentBytes >> 20));
   }
-  std::string source = decoded(bytes);
+  std::string source = as_utf8(bytes);
   if (source.find('\n') == kNone) std::replace(source.begin(), source.end(), '\r', '\n');
   // The parser would take a zero byte for the end of the text.
   if (const std::size_t zero = source.find('\0'); zero != kNone) {
@@ -147,7 +140,7 @@ std::string strict_json_text(std::string_view bytes) {
   std::string text;
   text.reserve(source.size());
   char previous = '[';        // The last character that is neither space nor comment.
-  std::size_t comma = kNone;  // Where it is, if it is a comma that follows a value.
+  std::size_t comma = kNone;  // The place of `previous`, if that is a comma after a value.
   for (std::size_t i = 0, end = 0; i < source.size(); i = end) {
     const char c = source[i];
     end = end_of_filler(source, i);
@@ -175,22 +168,25 @@ std::string place_in_text(std::string_view text, std::size_t offset) {
                      1 + character_count(before.substr(line_start)));
 }
 
-Error syntax_error(std::string_view text, std::size_t consumed, std::string_view complaint) {
-  if (says(complaint, "unexpected end of input")) {
+Error syntax_error(std::string_view text, std::size_t consumed, ParserState state) {
+  const std::size_t offset = std::min(consumed, text.size()) - 1;
+  auto [start, end] = token_at(text, offset);
+  // The parser finds that a word or number is incomplete only on reading what follows it.
+  const Token before = token_at(text, offset - std::min<std::size_t>(offset, 1));
+  if (!is_whole(text.substr(before.start, before.end - before.start))) start = before.start, end = before.end;
+  const std::string_view token = text.substr(start, end - start);
+  if (!is_whole(token) && token.starts_with('"')) {
+    return malformed(text, offset, fault_in_text(text[offset - 1], text[offset]));
+  }
+  if (consumed > text.size() && is_whole(token)) {
     return malformed(text, text.find_last_not_of(kSpace) + 1, "the JSON ends too early; a closing } or ] is missing");
   }
-  std::size_t offset = std::min(consumed, text.size()) - 1;
-  // The parser finds that a word or number is incomplete only on reading what follows it.
-  const bool is_bad_word = says(complaint, "invalid literal") || says(complaint, "invalid number");
-  if (is_bad_word && offset > 0 && kDelimiters.find(text[offset]) != kNone) --offset;
-  const auto [start, end] = token_at(text, offset);
-  const std::string_view token = text.substr(start, end - start);
   if (start >= 2 && is_digit(text[start - 2]) && text[start - 1] == ',' && is_digit(token[0])) {
     return malformed(text, start - 1,
                      "a number cannot hold a comma; write a decimal point, as in 0.5, and thousands as in 2000000");
   }
-  const bool inside_text = says(complaint, "invalid string");
-  return malformed(text, inside_text ? offset : start, explain(token, complaint));
+  const std::size_t previous = text.substr(0, start).find_last_not_of(kSpace);
+  return malformed(text, start, explain(token, expected_after(previous == kNone ? ' ' : text[previous], state), state));
 }
 
 }  // namespace carom

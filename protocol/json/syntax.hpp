@@ -9,14 +9,23 @@
 
 namespace carom {
 
-// `bytes` as UTF-8 with no byte-order mark, and with spaces in place of comments and trailing commas, so that every
-// other character keeps its line and column. Throws Error.
+// Gives `bytes` as UTF-8 with no byte-order mark, and with spaces in place of comments and trailing commas, so that
+// every other character keeps its line and column. Throws Error.
 std::string strict_json_text(std::string_view bytes);
 
-// "line 3, column 14".
+// Gives a place such as "line 3, column 14".
 std::string place_in_text(std::string_view text, std::size_t offset);
 
-// Says what is wrong with `text`, in which the parser gave up after reading `consumed` bytes, with `complaint`.
-Error syntax_error(std::string_view text, std::size_t consumed, std::string_view complaint);
+// What the parser was in the middle of when it gave up.
+struct ParserState {
+  enum class Within { nothing, list, object };
+
+  Within within;
+  bool awaits_value;  // The innermost object has a key with no value yet.
+  bool overflowed;    // The last token is a number too large for a double.
+};
+
+// Says what is wrong with `text`, in which the parser gave up after reading `consumed` bytes.
+Error syntax_error(std::string_view text, std::size_t consumed, ParserState state);
 
 }  // namespace carom

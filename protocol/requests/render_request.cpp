@@ -8,37 +8,20 @@
 
 #include "protocol/base/limits.hpp"
 #include "protocol/base/text.hpp"
+#include "protocol/json/writing.hpp"
 #include "protocol/timeline/timeline.hpp"
 
 namespace carom {
 namespace {
 
 // Each of these lists is in its enum's order.
-constexpr std::array kFormats{
-    FormatTraits{.name = "mp4", .media_type = "video/mp4", .even_sides = true},
-    FormatTraits{.name = "webm", .media_type = "video/webm", .even_sides = true},
-    FormatTraits{.name = "mov", .media_type = "video/quicktime", .even_sides = true},
-    FormatTraits{.name = "gif", .media_type = "image/gif"},
-    FormatTraits{.name = "zip", .media_type = "application/zip", .png = true},
-    FormatTraits{.name = "png", .media_type = "image/png", .still = true, .png = true},
-    FormatTraits{.name = "jpg", .media_type = "image/jpeg", .still = true},
-    FormatTraits{.name = "raw", .media_type = "application/octet-stream"},
-};
 constexpr std::array<std::string_view, 3> kQualities{"draft", "good", "best"};
 constexpr std::array<std::string_view, 3> kLoops{"none", "crossfade", "pingpong"};
-
-// A GIF counts in hundredths of a second, and players take one hundredth for ten.
-constexpr double kFastestGif = 50;
+constexpr std::array<std::string_view, 3> kCsvOutputs{"particles", "stats", "events"};
 
 template <typename Enum, typename Names>
 Enum chosen(const Names& names, Value choice) {
   return static_cast<Enum>(std::ranges::find(names, choice.text()) - names.begin());
-}
-
-std::optional<Format> format_named(std::string_view name) {
-  const auto* found = std::ranges::find(kFormats, name, &FormatTraits::name);
-  if (found == kFormats.end()) return std::nullopt;
-  return static_cast<Format>(found - kFormats.begin());
 }
 
 std::vector<Fault> faults_of(const RenderRequest& request) {
@@ -48,9 +31,9 @@ std::vector<Fault> faults_of(const RenderRequest& request) {
     if (wrong) faults.push_back({.pointer = std::move(pointer), .detail = std::move(detail)});
   };
   const std::string only_png = fmt::format("only png and zip can have this, and the format is {}", format.name);
-  refuse_if(request.depth == 16 && !format.png, "/depth", only_png);
-  refuse_if(request.dpi && !format.png, "/dpi", only_png);
-  refuse_if(request.transparent && !format.png, "/transparent", only_png);
+  refuse_if(request.depth == 16 && !format.is_png(), "/depth", only_png);
+  refuse_if(request.dpi && !format.is_png(), "/dpi", only_png);
+  refuse_if(request.transparent && !format.is_png(), "/transparent", only_png);
   if (format.still) {
     refuse_if(request.loop != Loop::none, "/loop",
               fmt::format("only a video can loop, and a {} is a still", format.name));
@@ -70,45 +53,42 @@ std::vector<Fault> faults_of(const RenderRequest& request) {
 
 }  // namespace
 
-const FormatTraits& traits(Format format) { return kFormats.at(static_cast<std::size_t>(format)); }
-
-std::optional<Format> format_of_file(std::string_view file_name) {
-  const std::size_t dot = file_name.rfind('.');
-  if (dot == std::string_view::npos) return std::nullopt;
-  const std::string extension = lowercase(file_name.substr(dot + 1));
-  return extension == "jpeg" ? Format::jpg : format_named(extension);
-}
-
 std::int64_t RenderRequest::frames() const { return traits(format).still ? 1 : std::llround(duration * fps); }
 
 PlaybackTime RenderRequest::time_of(std::int64_t frame) const {
   return from_seconds(start) + from_seconds(static_cast<double>(frame) / fps);
 }
 
-std::string RenderRequest::json() const {
-  const FormatTraits& kind = traits(format);
-  std::string text = fmt::format(R"({{"format":"{}","width":{},"height":{},"start":{},"quality":"{}")", kind.name,
-                                 width, height, start, kQualities.at(static_cast<std::size_t>(quality)));
-  if (!kind.still) {
-    text +=
-        fmt::format(R"(,"fps":{},"duration":{},"loop":"{}")", fps, duration, kLoops.at(static_cast<std::size_t>(loop)));
+Json RenderRequest::json() const {
+  Json keys{{"format", traits(format).name},
+            {"width", width},
+            {"height", height},
+            {"start", json_number(start)},
+            {"quality", kQualities.at(static_cast<std::size_t>(quality))}};
+  if (!traits(format).still) {
+    keys["fps"] = json_number(fps);
+    keys["duration"] = json_number(duration);
+    keys["loop"] = kLoops.at(static_cast<std::size_t>(loop));
   }
-  if (kind.png) text += fmt::format(R"(,"depth":{},"transparent":{})", depth, transparent);
-  if (dpi) text += fmt::format(R"(,"dpi":{})", *dpi);
-  return text + '}';
+  if (traits(format).is_png()) {
+    keys["depth"] = depth;
+    keys["transparent"] = transparent;
+  }
+  if (dpi) keys["dpi"] = json_number(*dpi);
+  return keys;
 }
 
 std::vector<Parameter> render_parameters() {
-  std::vector<std::string> formats;
-  for (const FormatTraits& format : kFormats) formats.emplace_back(format.name);
+  std::vector<std::string> names;
+  for (const FormatTraits& format : formats()) names.emplace_back(format.name);
   const auto eight_or_sixteen = [](Value depth) -> std::vector<Fault> {
     if (depth.integer() == 8 || depth.integer() == 16) return {};
     return {{.detail = fmt::format("expected 8 or 16, not {}", depth.integer())}};
   };
   return {
-      param::choice("format", "The kind of file to make.", formats).by_default("mp4"),
-      param::integer("width", "Of a frame.").within(2, kMaxStillSide).by_default(1920).unit("px"),
-      param::integer("height", "Of a frame.").within(2, kMaxStillSide).by_default(1080).unit("px"),
+      param::choice("format", "The kind of file to make.", names).by_default("mp4"),
+      param::integer("width", "A frame's width.").within(2, kMaxStillSide).by_default(1920).unit("px"),
+      param::integer("height", "A frame's height.").within(2, kMaxStillSide).by_default(1080).unit("px"),
       param::number("fps", "Frames a second. Unset: 60, or 50 for a GIF.").within(0.01, 1000),
       param::number("start", "The playback time of the first frame.")
           .within(0, kMaxPlaybackSeconds)
@@ -133,10 +113,11 @@ RenderRequest render_request(Value keys, const Scene& scene, std::vector<std::st
     if (notes) notes->push_back(std::move(text));
   };
   const Format format = format_named(keys["format"].text()).value();
+  const std::optional<double> fastest = traits(format).fastest_fps;
   RenderRequest request{.format = format,
                         .width = static_cast<int>(keys["width"].integer()),
                         .height = static_cast<int>(keys["height"].integer()),
-                        .fps = number("fps").value_or(format == Format::gif ? kFastestGif : kTicksPerSecond),
+                        .fps = number("fps").value_or(fastest.value_or(kTicksPerSecond)),
                         .start = keys["start"].number(),
                         .duration = number("duration").value_or(to_seconds(Timeline(scene).duration())),
                         .quality = chosen<Quality>(kQualities, keys["quality"]),
@@ -152,9 +133,9 @@ RenderRequest render_request(Value keys, const Scene& scene, std::vector<std::st
     request.width &= ~1;
     request.height &= ~1;
   }
-  if (format == Format::gif && request.fps > kFastestGif) {
-    note(fmt::format("a GIF plays at most {} frames a second, so at {} this one will run slow", kFastestGif,
-                     request.fps));
+  if (fastest && request.fps > *fastest) {
+    note(fmt::format("a {} plays at most {} frames a second, so at {} this one will run slow", traits(format).name,
+                     *fastest, request.fps));
   }
   return request;
 }
@@ -163,8 +144,27 @@ std::vector<Parameter> csv_parameters() {
   return {
       param::number("time", "The simulated time to report.").within(0).unit("s"),
       param::number("every", "Reports at 0 and each multiple of this, too.").above(0).unit("s"),
-      param::choice("output", "What a row is about.", {"particles", "stats", "events"}).by_default("particles"),
+      param::choice("output", "What a row is about.", {kCsvOutputs.begin(), kCsvOutputs.end()}).by_default("particles"),
   };
+}
+
+std::int64_t CsvRequest::samples() const {
+  if (!every || time == 0) return 1;
+  // The last sample is at `time` itself. The margin keeps a multiple that rounds to just before it from doubling it.
+  const double intervals = std::ceil(time / *every * (1 - 1e-12));
+  return static_cast<std::int64_t>(std::min(intervals, 1e18)) + 1;
+}
+
+CsvRequest csv_request(Value keys) {
+  constexpr double kMostSamples = 1e9;
+  if (!keys["time"].is_set()) throw Error(Fault{"/time", "is required: the simulated time to report, such as 2.5"});
+  CsvRequest request{.time = keys["time"].number(), .output = chosen<CsvOutput>(kCsvOutputs, keys["output"])};
+  if (keys["every"].is_set()) request.every = keys["every"].number();
+  if (request.every && request.time / *request.every > kMostSamples) {
+    throw Error(Fault{"/every", fmt::format("would report more than {} times; expected {} or more",
+                                            readable(kMostSamples), request.time / kMostSamples)});
+  }
+  return request;
 }
 
 }  // namespace carom

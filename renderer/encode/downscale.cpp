@@ -55,7 +55,7 @@ namespace {
 HWY_EXPORT(add_weighted_row);
 HWY_EXPORT(shrink_row);
 
-// Along one axis: the source pixels that each output pixel covers, and by how much. Each one's weights add up to 256.
+// Along one axis, lists the source pixels that each output pixel covers, with weights that add up to 256.
 struct Coverage {
   int taps;
   std::vector<int> firsts;

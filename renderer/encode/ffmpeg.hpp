@@ -66,12 +66,12 @@ struct EncoderSetup {
   std::string codec;
   Size size;
   AVRational rate{60, 1};
-  AVPixelFormat pixels = AV_PIX_FMT_YUV420P;  // Or YUV422P10 or YUV444P10.
+  AVPixelFormat pixels = AV_PIX_FMT_YUV420P;  // YUV422P10 and YUV444P10 work too.
   int threads = 1;
-  Options options;  // As on ffmpeg's command line.
+  Options options;  // They are named as on ffmpeg's command line.
 };
 
-// It converts to BT.709 in limited range, and tags the stream so.
+// The encoder converts to BT.709 in limited range, and tags the stream so.
 class Encoder {
  public:
   // Throws `failed` if the codec is missing or does not open.

@@ -26,12 +26,12 @@ struct LiveRate {
 };
 
 struct LiveEncoderOptions {
-  Size size;  // At least 2×2. An odd side is rounded down.
+  Size size;  // The least size is 2×2. An odd side is rounded down.
   double fps = 60;
   LiveRate rate;
   int threads = 1;
   bool hardware = true;            // Tries NVENC first.
-  std::optional<int> cuda_device;  // On this card alone. Unset: on the first that has room.
+  std::optional<int> cuda_device;  // If this is unset, the first card that has room encodes.
 };
 
 // Each thread takes a slice of the picture, and slices cost bits.
@@ -62,7 +62,7 @@ class LiveEncoder {
   std::unique_ptr<ffmpeg::Encoder> encoder_;
 };
 
-// Why NVENC cannot encode on that card, or on any, or nothing if it can. It finds out by encoding a frame, and
+// Says why NVENC cannot encode on that card, or on any, or nothing if it can. It finds out by encoding a frame, and
 // remembers any answer but that the card is full.
 std::string nvenc_fault(std::optional<int> cuda_device = {});
 

@@ -1,4 +1,4 @@
-// From RGB to what video codecs take: Y′CbCr by the BT.709 matrix, in limited range.
+// Converts RGB to what video codecs take: Y′CbCr by the BT.709 matrix, in limited range.
 #pragma once
 
 #include <array>
@@ -19,9 +19,9 @@ inline constexpr MatrixRow kBlueness{-6596, -22188, 28784, 128};
 inline constexpr MatrixRow kRedness{28784, -26145, -2639, 128};
 
 struct YuvPlanes {
-  Size size;  // At most the frame's. What lies to the right of it, or below, is left out.
+  Size size;  // Whatever of the frame lies to the right of this size, or below it, is left out.
   std::array<std::uint8_t*, 3> data;
-  std::array<int, 3> stride;  // In bytes.
+  std::array<int, 3> stride;  // Strides are in bytes.
 };
 
 // 8 bits, with one colour for each 2×2 pixels, sited at their centre. The size must be even. The arithmetic is in whole
@@ -31,7 +31,7 @@ void to_yuv420(const Frame& frame, const YuvPlanes& planes);
 // 10 bits in 16-bit words, with one colour for each `chroma_step` pixels of a row: 1 is 4:4:4, and 2 is 4:2:2.
 void to_yuv_10_bit(const Frame& frame, const YuvPlanes& planes, int chroma_step);
 
-// The way back, for the odd preview or JPEG of a frame that was drawn for video. It is slow.
+// Converts back, for the odd preview or JPEG of a frame that was drawn for video. It is slow.
 Frame rgba_of(const Frame& yuv420);
 
 }  // namespace carom

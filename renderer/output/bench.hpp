@@ -14,18 +14,18 @@ struct Trial {
   double start = 5;  // Playback seconds.
 };
 
-// One preset of each kind, and billiards again once they are well mixed, which is the hardest case for a cache.
+// Gives a preset of each kind, and billiards again once they are well mixed, which is the hardest case for a cache.
 std::vector<Trial> usual_trials();
 
 struct BenchFigures {
   std::int64_t particles = 0;
-  double start_ms = 0;  // From nothing to the first picture.
-  double seek_ms = 0;   // From there to the first that is measured.
+  double start_ms = 0;  // The time until the first picture.
+  double seek_ms = 0;   // The time from the first picture to the first measured one.
 
   // Medians, with each stage waited for before the next begins.
   double step_ms = 0, draw_ms = 0, read_ms = 0, encode_ms = 0;
 
-  // These are of as many frames again, with the stages overlapping as they do in a stream.
+  // These are measured over as many frames again, with the stages overlapping as they do in a stream.
   double frames_per_second = 0;
   DeviceWork work;
 

@@ -11,7 +11,7 @@
 #include "renderer/playback/scene_check.hpp"
 
 // A moment is a frame of the scene as it plays, counted from the request's start. With no loop, frame k is moment k.
-// Of N frames:
+// In a render of N frames:
 //   pingpong   shows moment min(k, N − k), so it turns round half way, and its last frame leads to its first;
 //   crossfade  opens on moment N, which follows its last frame, and fades from moment N + k to moment k.
 
@@ -119,7 +119,7 @@ void Footage::draw_moment(Playback& playback, std::int64_t moment, Frame& frame,
 }
 
 void Footage::draw_forwards(std::int64_t moment, Frame& frame, const std::stop_token& stop) {
-  const bool takes_yuv = request_.format == Format::mp4 || request_.format == Format::webm;
+  const bool takes_yuv = traits(request_.format).takes_yuv420();
   const auto queue = [&](std::int64_t which, Frame& into) {
     prepare(playback_, which, into, stop);
     playback_.queue(into, takes_yuv ? Frame::Layout::yuv420 : Frame::Layout::rgba, stop);

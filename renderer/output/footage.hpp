@@ -22,7 +22,7 @@ class Footage {
 
   std::size_t frame_bytes() const { return format_.row_bytes() * static_cast<std::size_t>(format_.size.height); }
 
-  // Each gives `frame` the request's format. For a codec that takes 4:2:0, draw() may give it that layout.
+  // Drawing gives `frame` the request's format. For a codec that takes 4:2:0, draw() may give it that layout.
   void draw(std::int64_t number, Frame& frame, const std::stop_token& stop);
   // The scene `share` of the way, from 0 to 1, through the time that the render shows.
   void draw_sample(double share, Frame& frame, const std::stop_token& stop);
@@ -54,11 +54,11 @@ class Footage {
   Frame next_frame_;
   std::optional<std::int64_t> next_moment_;
 
-  // For a crossfade: the scene as it goes on past the video's end.
+  // A crossfade also plays the scene as it goes on past the video's end.
   std::optional<Playback> sequel_;
   Frame sequel_frame_;
 
-  // For a ping-pong's way back: consecutive moments, drawn forwards and handed out from the last.
+  // A ping-pong's way back is drawn forwards in blocks of moments, which are handed out from the last.
   std::vector<Frame> block_;
   std::int64_t block_first_ = 0, block_end_ = 0;
 };

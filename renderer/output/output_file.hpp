@@ -22,10 +22,10 @@ class OutputFile {
   OutputFile& operator=(const OutputFile&) = delete;
   ~OutputFile();
 
-  // It is not buffered.
+  // Writes are not buffered.
   void write(std::string_view bytes);
 
-  // In place of write(), for a library that opens its file by name and seeks in it. For a stream this is a temporary
+  // Gives a path for a library that opens its file by name and seeks in it. For a stream this is a temporary
   // file, which commit() sends.
   std::filesystem::path draft();
 
@@ -35,7 +35,7 @@ class OutputFile {
   // Removes the draft. Any thread may call it, as one that handles signals does before the process ends.
   void discard();
 
-  const std::string& name() const { return name_; }  // For messages.
+  const std::string& name() const { return name_; }
 
  private:
   int make_draft(const std::filesystem::path& folder);
@@ -43,7 +43,7 @@ class OutputFile {
   int checked(long status) const;
 
   std::string name_;
-  std::filesystem::path target_;  // Empty for a stream.
+  std::filesystem::path target_;  // A stream has no target.
   int descriptor_ = -1;
   std::mutex draft_mutex_;
   std::filesystem::path draft_;

@@ -1,145 +1,140 @@
 #include "renderer/output/palette.hpp"
 
+#include <libimagequant.h>
+
 #include <algorithm>
 #include <cmath>
-#include <limits>
-#include <span>
+#include <memory>
+
+#include "protocol/base/error.hpp"
+
+extern "C" void omp_set_num_threads(int count);
 
 namespace carom {
 namespace {
 
-using Point = std::array<float, 3>;
+template <class Object>
+using Owned = std::unique_ptr<Object, void (*)(Object*)>;
 
-// The eye sees errors in green most, and in blue least.
-constexpr Point kAxisWeights{3, 4, 2};
+// This is libimagequant's own gamma, so the library converts nothing, and measures errors in sRGB's levels.
+constexpr double kGamma = 0.5499;
+
+void check(liq_error status) {
+  if (status != LIQ_OK) throw Error(ErrorCode::failed, "libimagequant failed with code " + std::to_string(status));
+}
 
 std::size_t cell_of(const std::uint8_t* pixel) {
   return static_cast<std::size_t>((pixel[0] >> 2) << 12 | (pixel[1] >> 2) << 6 | pixel[2] >> 2);
 }
 
-// The mean of the pixels in a cell, or its middle if none was seen.
-Point color_of(const ColorCensus& census, std::size_t index) {
-  const ColorCensus::Cell& cell = census.cells()[index];
-  Point color{};
-  for (std::size_t axis = 0; axis < 3; ++axis) {
-    color[axis] = cell.count > 0 ? static_cast<float>(cell.sum[axis]) / static_cast<float>(cell.count)
-                                 : static_cast<float>((index >> (12 - 6 * axis) & 63) * 4) + 1.5F;
-  }
-  return color;
+liq_color mean_of(const ColorHistogram::Cell& cell) {
+  const auto channel = [&](std::size_t axis) {
+    return static_cast<std::uint8_t>((cell.sum[axis] + cell.count / 2) / cell.count);
+  };
+  return {channel(0), channel(1), channel(2), 255};
 }
 
-Rgb8 rounded(const Point& color) {
-  const auto channel = [&](std::size_t axis) { return static_cast<std::uint8_t>(std::lround(color[axis])); };
-  return {channel(0), channel(1), channel(2)};
+// Gives the mean of the pixels in a cell, or the cell's middle if it has none.
+liq_color color_of(const ColorHistogram& histogram, std::size_t index) {
+  const auto middle = [&](int shift) { return (index >> shift & 63) * 4 + 2; };
+  const ColorHistogram::Cell& cell = histogram.cells[index];
+  return mean_of(cell.count > 0 ? cell : ColorHistogram::Cell{1, {middle(12), middle(6), middle(0)}});
 }
 
-Point as_point(const Rgb8& color) { return {1.0F * color[0], 1.0F * color[1], 1.0F * color[2]}; }
-Point minus(const Point& a, const Point& b) { return {a[0] - b[0], a[1] - b[1], a[2] - b[2]}; }
-float dot(const Point& a, const Point& b) {
-  return kAxisWeights[0] * a[0] * b[0] + kAxisWeights[1] * a[1] * b[1] + kAxisWeights[2] * a[2] * b[2];
+Owned<liq_result> quantize(liq_attr* options, const ColorHistogram& histogram, liq_color background) {
+  std::vector<liq_histogram_entry> entries;
+  for (std::size_t index = 0; index < histogram.cells.size(); ++index) {
+    // The root lets rare highlights have a say beside wide dim areas.
+    const auto weight = static_cast<unsigned>(std::sqrt(static_cast<double>(histogram.cells[index].count)));
+    if (weight > 0) entries.push_back({color_of(histogram, index), weight});
+  }
+  const Owned<liq_histogram> colors(liq_histogram_create(options), liq_histogram_destroy);
+  check(liq_histogram_add_colors(colors.get(), options, entries.data(), static_cast<int>(entries.size()), kGamma));
+  check(liq_histogram_add_fixed_color(colors.get(), background, kGamma));
+  liq_result* result = nullptr;
+  check(liq_histogram_quantize(colors.get(), options, &result));
+  return {result, liq_result_destroy};
 }
 
-struct Sample {
-  Point color;
-  double weight;
-};
-
-// Some of the samples, and the error of showing them all as their mean, along the axis where it is largest.
-struct Box {
-  std::span<Sample> samples;
-  Point mean{};
-  std::size_t axis = 0;
-  double error = 0;
-
-  explicit Box(std::span<Sample> members) : samples(members) {
-    for (std::size_t i = 0; i < 3; ++i) {
-      double weight = 0, sum = 0, squares = 0;
-      for (const Sample& sample : samples) {
-        weight += sample.weight;
-        sum += sample.weight * sample.color[i];
-        squares += sample.weight * sample.color[i] * sample.color[i];
-      }
-      mean[i] = static_cast<float>(sum / weight);
-      const double spread = kAxisWeights[i] * (squares - sum * sum / weight);
-      if (samples.size() > 1 && spread > error) error = spread, axis = i;
-    }
-  }
-};
-
-std::uint8_t nearest_of(const std::vector<Point>& colors, const Point& wanted) {
-  std::size_t nearest = 0;
-  float least = std::numeric_limits<float>::max();
-  for (std::size_t index = 0; index < colors.size(); ++index) {
-    const Point error = minus(colors[index], wanted);
-    if (dot(error, error) < least) least = dot(error, error), nearest = index;
-  }
-  return static_cast<std::uint8_t>(nearest);
+std::vector<std::uint8_t> nearest(const liq_attr* options, liq_result* palette, const std::vector<liq_color>& colors) {
+  const Owned<liq_image> image(
+      liq_image_create_rgba(options, colors.data(), static_cast<int>(colors.size()), 1, kGamma), liq_image_destroy);
+  std::vector<std::uint8_t> indices(colors.size());
+  check(liq_write_remapped_image(palette, image.get(), indices.data(), indices.size()));
+  return indices;
 }
 
-// Lloyd's step: each colour but the first moves to the mean of the samples that are nearest to it.
-void refine(std::vector<Point>& colors, const std::vector<Sample>& samples) {
-  std::vector<std::vector<Sample>> nearest(colors.size());
-  for (const Sample& sample : samples) nearest[nearest_of(colors, sample.color)].push_back(sample);
-  for (std::size_t index = 1; index < colors.size(); ++index) {
-    if (!nearest[index].empty()) colors[index] = Box(nearest[index]).mean;
-  }
-}
+Rgb8 rgb_of(liq_color color) { return {color.r, color.g, color.b}; }
 
-// Cuts the box with the most error in two at its mean, until there are enough.
-std::vector<Point> choose_colors(const ColorCensus& census, std::size_t most) {
-  const std::vector<ColorCensus::Cell>& cells = census.cells();
-  // The commonest colour is the background. It gets an entry of its own, so that it stays flat and true.
-  const auto background =
-      static_cast<std::size_t>(std::ranges::max_element(cells, {}, &ColorCensus::Cell::count) - cells.begin());
-  std::vector<Point> colors{color_of(census, background)};
-
-  std::vector<Sample> samples;
-  for (std::size_t index = 0; index < cells.size(); ++index) {
-    // A power of ¾ lets rare highlights have a say beside wide dim areas.
-    const auto count = static_cast<double>(cells[index].count);
-    const double weight = std::sqrt(count * std::sqrt(count));
-    if (weight > 0 && index != background) samples.push_back({color_of(census, index), weight});
+// The library rounds its colours down, which dark scenes show. So each becomes the mean of the pixels that it stands
+// for.
+std::vector<Rgb8> centred(const liq_palette& palette, const ColorHistogram& histogram,
+                          const std::vector<std::uint8_t>& indices) {
+  std::vector<ColorHistogram::Cell> totals(palette.count);
+  for (std::size_t cell = 0; cell < indices.size(); ++cell) {
+    ColorHistogram::Cell& total = totals[indices[cell]];
+    total.count += histogram.cells[cell].count;
+    for (std::size_t axis = 0; axis < 3; ++axis) total.sum[axis] += histogram.cells[cell].sum[axis];
   }
-  if (samples.empty()) return colors;
-
-  std::vector<Box> boxes{Box(samples)};
-  while (boxes.size() + 1 < most) {
-    Box& worst = *std::ranges::max_element(boxes, {}, &Box::error);
-    const std::span<Sample> above = std::ranges::partition(
-        worst.samples, [&](const Sample& sample) { return sample.color[worst.axis] < worst.mean[worst.axis]; });
-    if (above.empty() || above.size() == worst.samples.size()) break;
-    worst = Box(worst.samples.first(worst.samples.size() - above.size()));
-    boxes.emplace_back(above);
-  }
-  for (const Box& box : boxes) colors.push_back(box.mean);
-  for (int step = 0; step < 4; ++step) refine(colors, samples);
+  std::vector<Rgb8> colors;
+  for (std::size_t i = 0; i < totals.size(); ++i)
+    colors.push_back(rgb_of(totals[i].count > 0 ? mean_of(totals[i]) : palette.entries[i]));
   return colors;
 }
 
 }  // namespace
 
-void ColorCensus::add(const Frame& frame) {
+void ColorHistogram::add(const Frame& frame) {
   for (std::size_t at = 0; at < frame.pixels.size(); at += 4) {
-    Cell& cell = cells_[cell_of(&frame.pixels[at])];
+    Cell& cell = cells[cell_of(&frame.pixels[at])];
     ++cell.count;
     for (std::size_t axis = 0; axis < 3; ++axis) cell.sum[axis] += frame.pixels[at + axis];
   }
 }
 
-Palette::Palette(const ColorCensus& census, std::size_t most_colors, bool dither) : blends_(census.cells().size()) {
-  std::vector<Point> points = choose_colors(census, most_colors);
-  for (Point& point : points) point = as_point(colors_.emplace_back(rounded(point)));
-  for (std::size_t index = 0; index < blends_.size(); ++index) {
-    const Point wanted = color_of(census, index);
-    Blend& blend = blends_[index];
-    blend.near = blend.far = nearest_of(points, wanted);
-    const Point excess = minus(points[blend.near], wanted);
-    if (!dither || census.cells()[index].count == 0 || dot(excess, excess) < 4) continue;
-    // The partner lies on the other side, and the two are mixed by where the wanted colour falls between them.
-    blend.far = nearest_of(points, minus(minus(wanted, excess), excess));
-    if (blend.far == blend.near) continue;
-    const Point span = minus(points[blend.near], points[blend.far]);
-    blend.sixteenths = static_cast<std::uint8_t>(std::lround(16 * std::max(0.0F, dot(excess, span) / dot(span, span))));
+Palette::Palette(const ColorHistogram& histogram, int most_colors, bool dither) {
+  // Each worker of a job must find the same palette, and the library's sums depend on how many threads it has.
+  omp_set_num_threads(1);
+  const Owned<liq_attr> options(liq_attr_create(), liq_attr_destroy);
+  check(liq_set_max_colors(options.get(), most_colors));
+  check(liq_set_speed(options.get(), 5));
+  // The commonest colour is the background. An entry of its own keeps it flat and true.
+  const std::vector<ColorHistogram::Cell>& cells = histogram.cells;
+  const auto background =
+      static_cast<std::size_t>(std::ranges::max_element(cells, {}, &ColorHistogram::Cell::count) - cells.begin());
+  const Owned<liq_result> result = quantize(options.get(), histogram, color_of(histogram, background));
+
+  std::vector<liq_color> wanted(cells.size());
+  for (std::size_t cell = 0; cell < cells.size(); ++cell) wanted[cell] = color_of(histogram, cell);
+  const std::vector<std::uint8_t> nears = nearest(options.get(), result.get(), wanted);
+  colors_ = centred(*liq_get_palette(result.get()), histogram, nears);
+  colors_[nears[background]] = rgb_of(wanted[background]);
+  for (const std::uint8_t near : nears) blends_.push_back({near, near, 0});
+  if (!dither) return;
+
+  // The second colour lies beyond the wanted one, and the two are mixed by where the wanted one falls between them.
+  std::vector<std::size_t> used;
+  std::vector<liq_color> beyond;
+  for (std::size_t cell = 0; cell < cells.size(); ++cell) {
+    if (cells[cell].count == 0) continue;
+    const auto past = [&](std::size_t axis) {
+      return static_cast<std::uint8_t>(
+          std::clamp(3 * rgb_of(wanted[cell])[axis] - 2 * colors_[nears[cell]][axis], 0, 255));
+    };
+    used.push_back(cell);
+    beyond.push_back({past(0), past(1), past(2), 255});
+  }
+  const std::vector<std::uint8_t> fars = nearest(options.get(), result.get(), beyond);
+  for (std::size_t i = 0; i < used.size(); ++i) {
+    const Rgb8 color = rgb_of(wanted[used[i]]), near = colors_[nears[used[i]]], far = colors_[fars[i]];
+    int error = 0, along = 0, span = 0;
+    for (std::size_t axis = 0; axis < 3; ++axis) {
+      error += (color[axis] - near[axis]) * (color[axis] - near[axis]);
+      along += (color[axis] - near[axis]) * (far[axis] - near[axis]);
+      span += (far[axis] - near[axis]) * (far[axis] - near[axis]);
+    }
+    if (error < 4 || along <= 0) continue;  // Nobody sees an error of one level.
+    blends_[used[i]] = {nears[used[i]], fars[i], static_cast<std::uint8_t>(std::min(16 * along / span, 8))};
   }
 }
 

@@ -1,4 +1,4 @@
-// A few colours that stand for all those of a clip. Its memory is the same for any clip.
+// Up to 256 colours that stand for all those of a clip, chosen by libimagequant.
 #pragma once
 
 #include <array>
@@ -11,28 +11,26 @@ namespace carom {
 
 using Rgb8 = std::array<std::uint8_t, 3>;
 
-// Counts pixels in a cube of colours, 64 cells a side.
-class ColorCensus {
- public:
+// Counts pixels in a cube of colours, 64 cells a side, so a clip of any size takes the same memory.
+struct ColorHistogram {
   struct Cell {
     std::uint64_t count = 0;
     std::array<std::uint64_t, 3> sum{};
   };
 
   void add(const Frame& frame);
-  const std::vector<Cell>& cells() const { return cells_; }
 
- private:
-  std::vector<Cell> cells_{std::size_t{1} << 18};
+  std::vector<Cell> cells{std::size_t{1} << 18};
 };
 
 class Palette {
  public:
-  Palette(const ColorCensus& census, std::size_t most_colors, bool dither);
+  Palette(const ColorHistogram& histogram, int most_colors, bool dither);
 
   const std::vector<Rgb8>& colors() const { return colors_; }
 
-  // An index for each pixel. The dither is a fixed pattern, so what stands still does not flicker.
+  // Gives an index for each pixel. The dither is a fixed pattern, since libimagequant's error diffusion would make
+  // whatever stands still flicker.
   std::vector<std::uint8_t> indices(const Frame& frame) const;
 
  private:

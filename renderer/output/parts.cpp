@@ -7,15 +7,16 @@
 #include <cstring>
 #include <fstream>
 #include <optional>
+#include <sstream>
 #include <utility>
 
 #include "protocol/base/error.hpp"
-#include "protocol/json/json.hpp"
+#include "protocol/json/writing.hpp"
 #include "renderer/output/embedded_scene.hpp"
 #include "renderer/output/segment_file.hpp"
 
-// A part's file is its signature, and then packets as in a segment's: one that holds its label, one that holds its
-// scene, and one for each frame.
+// A part's file is its signature, and then packets as in a segment's: three that hold "INDEX COUNT ENGINE", the request
+// and the scene, and one for each frame.
 
 namespace carom {
 namespace {
@@ -34,40 +35,31 @@ std::int64_t first_segment(const RenderRequest& request, std::int64_t index, std
   throw Error(ErrorCode::invalid, fmt::format("cannot join {}: {}", path.string(), reason));
 }
 
-const Parameter& label_table() {
-  static const Parameter kLabel =
-      param::object("", "",
-                    {param::integer("index", "").within(0, kMaxShards - 1).required(),
-                     param::integer("count", "").within(1, kMaxShards).required(), param::text("engine", "").required(),
-                     param::object("request", "", render_parameters())});
-  return kLabel;
-}
-
 struct Part {
   explicit Part(const fs::path& file) : path(file), reader(file) {
     if (!std::ifstream(path)) refuse(path, std::strerror(errno));
     if (!reader.starts_with(kSignature))
       refuse(path, "it is not a part that `render --shard` of carom " CAROM_VERSION " made");
-    label = read_document(label_table(), reader.read().bytes);
+    std::istringstream(reader.read().bytes) >> shard.index >> shard.count >> engine;
+    request = read_document(param::object("", "", render_parameters()), reader.read().bytes);
     scene = reader.read().bytes;
-    shard = {label["index"].integer(), label["count"].integer()};
-    if (shard.index >= shard.count) reader.fail("it is damaged");
+    if (shard.index < 0 || shard.index >= shard.count || shard.count > kMaxShards) reader.fail("it is damaged");
   }
 
-  // What sets it apart from the other's render. Empty if nothing does.
+  // Says what sets this part's render apart from the other's, or gives an empty text.
   std::string difference(const Part& other) const {
     if (scene != other.scene) return "another scene";
     for (const Parameter& parameter : render_parameters()) {
-      if (label["request"][parameter.key] != other.label["request"][parameter.key]) return "another " + parameter.key;
+      if (request[parameter.key] != other.request[parameter.key]) return "another " + parameter.key;
     }
-    if (label["engine"] != other.label["engine"]) return "another engine";
+    if (engine != other.engine) return "another engine";
     return shard.count == other.shard.count ? "" : "another number of parts";
   }
 
   fs::path path;
   SegmentReader reader;
-  Document label;
-  std::string scene;
+  Document request;
+  std::string engine, scene;
   Shard shard;
 };
 
@@ -97,8 +89,8 @@ Segment frames_of(const RenderRequest& request, Shard shard) {
 void write_part(const Engine& engine, const Scene& scene, const RenderRequest& request, Shard shard, RenderHooks hooks,
                 OutputFile& out) {
   SegmentWriter writer(out, kSignature);
-  writer.write({fmt::format(R"({{"index":{},"count":{},"engine":"{}","request":{}}})", shard.index, shard.count,
-                            engine.name(), request.json())});
+  writer.write({fmt::format("{} {} {}", shard.index, shard.count, engine.name())});
+  writer.write({dump_json(request.json())});
   writer.write({dump_json(scene.json())});
   Render render(engine, scene, request, std::move(hooks));
   const std::int64_t end = first_segment(request, shard.index + 1, shard.count);
@@ -123,7 +115,7 @@ Parts::Parts(const std::vector<fs::path>& paths) {
   check_all_there(in_order_);
 
   const Scene scene = Scene::read(first.scene, {});
-  clip_.request = render_request(first.label["request"], scene);
+  clip_.request = render_request(first.request.root(), scene);
   clip_.record = scene_record(scene, clip_.request);
 }
 

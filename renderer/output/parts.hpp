@@ -10,7 +10,7 @@
 #include <filesystem>
 #include <vector>
 
-#include "renderer/output/format.hpp"
+#include "renderer/output/codec.hpp"
 #include "renderer/output/render.hpp"
 
 namespace carom {

@@ -7,9 +7,9 @@
 
 #include "protocol/base/error.hpp"
 #include "renderer/engine/parallel.hpp"
+#include "renderer/output/codec.hpp"
 #include "renderer/output/embedded_scene.hpp"
 #include "renderer/output/footage.hpp"
-#include "renderer/output/format.hpp"
 #include "renderer/output/segment_file.hpp"
 
 namespace carom {

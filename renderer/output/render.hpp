@@ -1,4 +1,4 @@
-// From a scene and a request to a file, for the command line and for jobs.
+// Renders a scene to a file, for the command line and for jobs.
 //
 // A render is cut into segments. Their bounds and their encoder's settings follow from the request alone, and each is
 // encoded from nothing, so they can be made in any order, by any process. Both ways below give the same bytes.
@@ -60,7 +60,7 @@ struct RenderHooks {
 // /duration or /loop.
 void check_render(const Engine& engine, const Scene& scene, const RenderRequest& request);
 
-// It draws on the calling thread, and encodes meanwhile on threads that it starts, which inherit the caller's priority.
+// A Render draws on the calling thread, and encodes meanwhile on threads of its own, with the caller's priority.
 // It keeps its simulation between calls, so consecutive segments cost no more than the whole does.
 class Render {
  public:
@@ -73,15 +73,15 @@ class Render {
   // When it returns, the file is whole and on disk. Until then there is none of that name.
   void write_segment(std::int64_t index, const std::filesystem::path& path, const std::stop_token& stop = {});
 
-  // For a file of another layout.
+  // Gives a segment's packets to any sink, such as a shard's file.
   void encode_segment(std::int64_t index, PacketSink& sink, const std::stop_token& stop = {});
 
-  // Whether a segment can only be reached by simulating all before it. Ask before anything is drawn.
+  // Says whether a segment can only be reached by simulating all before it. Ask before anything is drawn.
   bool seeks_by_replaying(const std::stop_token& stop = {});
-  // If so, this spares another Render of the same request, on the same build and engine, the simulation up to the
+  // A checkpoint spares another Render of the same request, on the same build and engine, the simulation up to the
   // segment, as far as this one has been.
   std::optional<Checkpoint> checkpoint_for(std::int64_t index) const;
-  // The same for the segment after `index`, before that one is drawn. It costs simulating it twice.
+  // Gives the checkpoint for the segment after `index` before `index` is drawn, which is then simulated twice.
   std::optional<Checkpoint> scout_past(std::int64_t index, const std::stop_token& stop = {});
   void adopt(Checkpoint checkpoint);
   std::int64_t ticks_passed() const;
@@ -91,7 +91,7 @@ class Render {
   std::unique_ptr<Pipeline> pipeline_;
 };
 
-// Whether the file is that segment of that render, as this version of Carom makes it. It reads only the heading.
+// Says whether the file is that segment of that render, as this version of Carom makes it. It reads only the heading.
 bool is_segment(const std::filesystem::path& path, const Scene& scene, const RenderRequest& request,
                 std::int64_t index);
 

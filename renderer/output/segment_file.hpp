@@ -1,4 +1,4 @@
-// A segment at rest: a heading that says which part of which render it is, and then its packets as they came.
+// A stored segment is a heading that says which part of which render it is, and then its packets as they came.
 //
 //   "carom segment 1\n"  index (8 bytes)  the record's length (8)  the record
 //   for each frame:      its number (8)   key (1)  length (8)  CRC-32 (4)  the packet
@@ -9,7 +9,7 @@
 #include <fstream>
 #include <string>
 
-#include "renderer/output/format.hpp"
+#include "renderer/output/codec.hpp"
 
 namespace carom {
 
@@ -27,7 +27,7 @@ class SegmentReader {
  public:
   explicit SegmentReader(const std::filesystem::path& path);
 
-  // Both read the heading.
+  // These two read past the heading.
   bool starts_with(std::string_view heading);
   bool is_part_of(const Clip& clip, std::int64_t index);
   Packet read();
@@ -35,8 +35,8 @@ class SegmentReader {
   [[noreturn]] void fail(const std::string& reason) const;
 
  private:
-  std::string take(std::uint64_t size);
-  std::uint64_t take_number(int size);
+  std::string read_bytes(std::uint64_t size);
+  std::uint64_t read_number(int size);
 
   std::filesystem::path path_;
   std::ifstream file_;

@@ -1,63 +1,60 @@
-// A ZIP of stored files, written in one pass so that it can go down a pipe. The layout is that of PKWARE's APPNOTE.TXT.
+// A ZIP of uncompressed files, through libarchive, written in one pass so that it can go down a pipe. The files have no
+// dates, so equal renders are equal archives.
+#include <archive.h>
+#include <archive_entry.h>
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <utility>
 
-#include "renderer/output/formats.hpp"
+#include "protocol/base/error.hpp"
+#include "renderer/output/codecs.hpp"
 
 namespace carom {
 namespace {
 
-// A field that holds all ones says that the true value is in a ZIP64 record.
-constexpr std::uint64_t kFull16 = 0xffff, kFull32 = 0xffffffff;
-constexpr std::uint64_t kZip64Version = 45, kPlainVersion = 10;
-
-std::string u16(std::uint64_t number) { return little_endian(std::min(number, kFull16), 2); }
-std::string u32(std::uint64_t number) { return little_endian(std::min(number, kFull32), 4); }
-std::string u64(std::uint64_t number) { return little_endian(number, 8); }
-
 class ZipContainer final : public PacketSink {
  public:
   ZipContainer(const Clip& clip, OutputFile& out)
-      : out_(out), digits_(std::max<std::size_t>(5, std::to_string(clip.request.frames() - 1).size())) {}
+      : out_(out), digits_(std::max<std::size_t>(5, std::to_string(clip.request.frames() - 1).size())) {
+    if (!zip_ || !entry_) throw std::bad_alloc();
+    check(archive_write_set_format_zip(zip_.get()));
+    check(archive_write_zip_set_compression_store(zip_.get()));
+    check(archive_write_set_bytes_per_block(zip_.get(), 0));
+    check(archive_write_open(zip_.get(), &pending_, nullptr, append_bytes, nullptr));
+    archive_entry_set_mode(entry_.get(), AE_IFREG | 0644);
+  }
 
   void write(const Packet& packet) override {
-    constexpr std::uint64_t kFirstOfJanuary1980 = 0x21;  // A fixed date, so equal renders are equal files.
-    const std::string name = fmt::format("{:0{}}.png", packet.frame, digits_);
-    const std::string far_offset = offset_ >= kFull32 ? u16(1) + u16(8) + u64(offset_) : "";
-    // The version needed, flags, method, time, date, checksum, both sizes, and the name's length.
-    const std::string facts = u16(far_offset.empty() ? kPlainVersion : kZip64Version) + u16(0) + u16(0) + u16(0) +
-                              u16(kFirstOfJanuary1980) + u32(packet.checksum()) + u32(packet.bytes.size()) +
-                              u32(packet.bytes.size()) + u16(name.size());
-    // Zeros for the comment's length, the disk, and both kinds of attributes.
-    directory_ += "PK\x01\x02" + u16(kZip64Version) + facts + u16(far_offset.size()) + std::string(10, '\0') +
-                  u32(offset_) + name + far_offset;
-    ++count_;
-    append("PK\x03\x04" + facts + u16(0) + name);
-    append(packet.bytes);
+    archive_entry_set_pathname(entry_.get(), fmt::format("{:0{}}.png", packet.frame, digits_).c_str());
+    archive_entry_set_size(entry_.get(), std::ssize(packet.bytes));
+    check(archive_write_header(zip_.get(), entry_.get()));
+    check(archive_write_data(zip_.get(), packet.bytes.data(), packet.bytes.size()));
+    out_.write(std::exchange(pending_, {}));
   }
 
   void finish() override {
-    const std::uint64_t start = offset_, size = directory_.size();
-    append(directory_);
-    if (count_ >= kFull16 || start >= kFull32 || size >= kFull32) {
-      const std::string end = u16(kZip64Version) + u16(kZip64Version) + u32(0) + u32(0) + u64(count_) + u64(count_) +
-                              u64(size) + u64(start);
-      append("PK\x06\x06" + u64(end.size()) + end + "PK\x06\x07" + u32(0) + u64(start + size) + u32(1));
-    }
-    append("PK\x05\x06" + u16(0) + u16(0) + u16(count_) + u16(count_) + u32(size) + u32(start) + u16(0));
+    check(archive_write_close(zip_.get()));
+    out_.write(pending_);
   }
 
  private:
-  void append(std::string_view bytes) {
-    out_.write(bytes);
-    offset_ += bytes.size();
+  // The bytes wait in memory, since the exception of a failed write must not pass through libarchive.
+  static la_ssize_t append_bytes(archive*, void* pending, const void* bytes, std::size_t count) {
+    static_cast<std::string*>(pending)->append(static_cast<const char*>(bytes), count);
+    return static_cast<la_ssize_t>(count);
+  }
+
+  void check(la_ssize_t status) const {
+    if (status >= 0) return;
+    throw Error(ErrorCode::failed, fmt::format("cannot write {}: {}", out_.name(), archive_error_string(zip_.get())));
   }
 
   OutputFile& out_;
   std::size_t digits_;
-  std::string directory_;
-  std::uint64_t offset_ = 0, count_ = 0;
+  std::string pending_;
+  std::unique_ptr<archive, decltype(&archive_write_free)> zip_{archive_write_new(), archive_write_free};
+  std::unique_ptr<archive_entry, decltype(&archive_entry_free)> entry_{archive_entry_new(), archive_entry_free};
 };
 
 }  // namespace

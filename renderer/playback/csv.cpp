@@ -52,14 +52,6 @@ std::string event_row(const Event& event) {
 
 }  // namespace
 
-std::int64_t CsvRequest::samples() const {
-  if (!every || time == 0) return 1;
-  // The last sample is at `time` itself. The margin keeps a multiple that rounding puts just before it from doubling
-  // it.
-  const double intervals = std::ceil(time / *every * (1 - 1e-12));
-  return static_cast<std::int64_t>(std::min(intervals, 1e18)) + 1;
-}
-
 void write_csv(Playback& playback, const CsvRequest& request, const TextSink& sink, const std::stop_token& stop,
                const std::function<void(std::int64_t)>& on_sample) {
   playback.seek_simulated(request.time);  // A time out of reach is refused before anything is written.

@@ -3,23 +3,13 @@
 
 #include <cstdint>
 #include <functional>
-#include <optional>
 #include <stop_token>
 #include <string_view>
 
+#include "protocol/requests/render_request.hpp"
 #include "renderer/playback/playback.hpp"
 
 namespace carom {
-
-enum class CsvOutput { particles, stats, events };
-
-struct CsvRequest {
-  double time = 0;              // Simulated.
-  std::optional<double> every;  // Also at 0, every, 2 × every, …
-  CsvOutput output = CsvOutput::particles;
-
-  std::int64_t samples() const;
-};
 
 using TextSink = std::function<void(std::string_view)>;
 

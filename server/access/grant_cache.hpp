@@ -14,13 +14,13 @@ namespace carom {
 
 class GrantCache {
  public:
-  static constexpr std::chrono::milliseconds kInterval{250};  // Between looks at the store.
+  static constexpr std::chrono::milliseconds kInterval{250};  // The store is polled this often.
 
   explicit GrantCache(GrantStore& grant_store);  // Throws if it cannot be read.
 
   GrantStore& store;
 
-  // Null if it is unknown, revoked or expired.
+  // Gives null for a hash that is unknown, revoked or expired.
   std::shared_ptr<const Caller> find(const std::string& hash) const;
   bool has_admin() const;
 
@@ -29,7 +29,7 @@ class GrantCache {
 
   // Waits, for a few seconds at most, until all that was in the store at the call is known.
   void catch_up();
-  // True while the store does not answer, so that a secret which is not known may yet be a good one.
+  // While the store does not answer the cache is behind, and a secret that it does not know may yet be a good one.
   bool is_behind() const;
 
  private:
@@ -48,7 +48,7 @@ class GrantCache {
 
   mutable std::mutex mutex_;
   std::condition_variable_any changed_;
-  std::map<std::string, Entry> entries_;  // By hash. Only the thread that reads the store changes it.
+  std::map<std::string, Entry> entries_;  // The key is the hash. Only the thread that reads the store writes here.
   std::uint64_t asked_ = 0, answered_ = 0;
   bool is_behind_ = false;
   std::jthread thread_;

@@ -1,10 +1,9 @@
 #include "server/access/grants.hpp"
 
-#include <fmt/core.h>
-
 #include <cmath>
 
 #include "protocol/base/text.hpp"
+#include "protocol/json/writing.hpp"
 #include "server/runtime/crypto.hpp"
 
 namespace carom {
@@ -13,7 +12,6 @@ namespace {
 using Number = std::optional<std::int64_t>;
 
 Number number_in(Value value) { return value.is_set() ? Number(value.integer()) : std::nullopt; }
-std::string or_null(Number number) { return number ? std::to_string(*number) : "null"; }
 
 Parameter expiry_parameter(std::string help) {
   return param::integer("expires_in", std::move(help)).within(1, 1e9).unit("s");
@@ -51,7 +49,7 @@ NewGrant issue(Grant grant, std::string secret, Value expires_in) {
   return {std::move(grant), std::move(secret)};
 }
 
-// Its secret begins with its id, by which a browser then picks the cookie.
+// A link's secret begins with its id, by which a browser then picks the cookie.
 NewGrant make_link(Value request, const Grant& maker, const std::string& owner, Link link) {
   const std::string id = random_hex(6);
   if (!maker.hash.empty()) link.maker = maker.id;
@@ -62,11 +60,6 @@ NewGrant make_link(Value request, const Grant& maker, const std::string& owner, 
                 .expires_at = maker.expires_at,
                 .link = std::move(link)},
                id + '-' + random_hex(16), request["expires_in"]);
-}
-
-std::string times_json(const Grant& grant) {
-  return fmt::format(R"("created_at":"{}","expires_at":{})", time_text(grant.created_at),
-                     grant.expires_at ? json_string(time_text(*grant.expires_at)) : "null");
 }
 
 }  // namespace
@@ -173,32 +166,42 @@ const std::string_view kLinkSchema = R"({
     "token": {"type": "string", "description": "The secret, which works as a token. Only in the answer that makes it."},
     "url": {"type": "string", "description": "The studio's address, with the secret as its fragment. Only in that answer too."}}})";
 
-std::string token_json(const Grant& token, std::string_view more) {
-  const Allowance& quota = token.quota;
-  return fmt::format(
-      R"({{"name":{},"role":"{}","owner":{},"max_sessions":{},"max_jobs":{},"max_job_frames":{},"max_disk_gb":{},{}{}}})",
-      json_string(token.id), name_of(token.role), json_string(token.owner), or_null(quota.sessions),
-      or_null(quota.jobs), or_null(quota.job_frames),
-      quota.disk_bytes ? fmt::format("{}", static_cast<double>(*quota.disk_bytes) / 1e9) : "null", times_json(token),
-      more);
+Json token_json(const Grant& token) {
+  const OwnerQuota& quota = token.quota;
+  return {{"name", token.id},
+          {"role", name_of(token.role)},
+          {"owner", token.owner},
+          {"max_sessions", quota.sessions},
+          {"max_jobs", quota.jobs},
+          {"max_job_frames", quota.job_frames},
+          {"max_disk_gb", quota.disk_bytes ? json_number(static_cast<double>(*quota.disk_bytes) / 1e9) : Json()},
+          {"created_at", time_text(token.created_at)},
+          {"expires_at", time_text(token.expires_at)}};
 }
 
-std::string link_json(const Grant& link, std::string_view more) {
+Json link_json(const Grant& link) {
   const bool is_to_scene = link.link->kind == LinkKind::visit;
-  const std::string subject = json_string(link.link->subject);
-  return fmt::format(R"({{"id":"{}","kind":"{}","owner":{},"session":{},"scene":{},"visitors":{},{}{}}})", link.id,
-                     name_of(link.link->kind), json_string(link.owner), is_to_scene ? "null" : subject,
-                     is_to_scene ? subject : "null", or_null(link.link->visitors), times_json(link), more);
+  const Json subject = link.link->subject;
+  return {{"id", link.id},
+          {"kind", name_of(link.link->kind)},
+          {"owner", link.owner},
+          {"session", is_to_scene ? Json() : subject},
+          {"scene", is_to_scene ? subject : Json()},
+          {"visitors", link.link->visitors},
+          {"created_at", time_text(link.created_at)},
+          {"expires_at", time_text(link.expires_at)}};
 }
 
-std::string new_token_json(const NewGrant& made) {
-  return token_json(made.grant, R"(,"token":)" + json_string(made.secret));
+Json new_token_json(const NewGrant& made) {
+  Json token = token_json(made.grant);
+  token["token"] = made.secret;
+  return token;
 }
 
 std::vector<std::string> tokens_json(GrantStore& store) {
   std::vector<std::string> tokens;
   for (const Grant& grant : store.all()) {
-    if (!grant.link) tokens.push_back(token_json(grant));
+    if (!grant.link) tokens.push_back(dump_json(token_json(grant)));
   }
   return tokens;
 }

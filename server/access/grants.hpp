@@ -17,7 +17,7 @@ inline constexpr const char* kTokenPrefix = "carom_";
 std::string cookie_of_secret(std::string_view secret);
 std::string hash_of_cookie(std::string_view cookie);
 
-// With the only copy of its secret.
+// Holds the only copy of the secret.
 struct NewGrant {
   Grant grant;
   std::string secret;
@@ -30,7 +30,7 @@ const Parameter& new_token_table();
 const Parameter& new_session_link_table();
 const Parameter& new_scene_link_table();
 
-// Each takes a document of its table. A link has its maker's quota, and does not outlast it.
+// A request is a document of the matching table. A link has its maker's quota, and expires no later than its maker.
 NewGrant make_token(Value request);
 NewGrant make_session_link(Value request, const Grant& maker, const std::string& owner, const std::string& session);
 NewGrant make_scene_link(Value request, const Grant& maker, const std::string& owner, const std::string& scene);
@@ -38,10 +38,9 @@ NewGrant make_scene_link(Value request, const Grant& maker, const std::string& o
 void revoke_token(GrantStore& store, const std::string& name);  // Throws `not_found`.
 
 extern const std::string_view kTokenSchema, kLinkSchema;
-// `more` is further members, each after a comma.
-std::string token_json(const Grant& token, std::string_view more = "");
-std::string link_json(const Grant& link, std::string_view more = "");
-std::string new_token_json(const NewGrant& made);
+Json token_json(const Grant& token);
+Json link_json(const Grant& link);
+Json new_token_json(const NewGrant& made);
 std::vector<std::string> tokens_json(GrantStore& store);
 
 }  // namespace carom

@@ -2,12 +2,13 @@
 #include <cctype>
 
 #include "protocol/base/text.hpp"
+#include "protocol/json/writing.hpp"
 #include "server/cli/command_line.hpp"
 
 namespace carom::cli {
 namespace {
 
-std::string shouted(std::string text) {
+std::string upper_snake_case(std::string text) {
   for (char& letter : text) {
     letter = letter == ' ' ? '_' : static_cast<char>(std::toupper(static_cast<unsigned char>(letter)));
   }
@@ -15,24 +16,20 @@ std::string shouted(std::string text) {
 }
 
 // Tables take numbers in quotes, so only switches and lists need more than quoting.
-std::string as_json(const Parameter& parameter, const std::vector<std::string>& words) {
-  if (parameter.type == Parameter::Type::list) {
-    std::string list;
-    for (const std::string& word : words) list += (list.empty() ? "" : ",") + json_string(word);
-    return '[' + list + ']';
-  }
+Json as_json(const Parameter& parameter, const std::vector<std::string>& words) {
+  if (parameter.type == Parameter::Type::list) return words;
   if (parameter.type == Parameter::Type::boolean) {
     const std::string word = lowercase(words.back());
-    if (word == "true" || word == "1" || word == "yes") return "true";
-    if (word == "false" || word == "0" || word == "no") return "false";
+    if (word == "true" || word == "1" || word == "yes") return true;
+    if (word == "false" || word == "0" || word == "no") return false;
   }
-  return json_string(words.back());
+  return words.back();
 }
 
 }  // namespace
 
 std::string Flag::name() const {
-  if (positional) return shouted(parameter.title);
+  if (positional) return upper_snake_case(parameter.title);
   std::string name = "--" + parameter.key;
   std::ranges::replace(name, '_', '-');
   return name;
@@ -40,14 +37,14 @@ std::string Flag::name() const {
 
 std::string Flag::short_name() const { return letter == 0 ? "" : std::string{'-', letter}; }
 
-std::string Flag::variable() const { return "CAROM_" + shouted(parameter.key); }
+std::string Flag::variable() const { return "CAROM_" + upper_snake_case(parameter.key); }
 
 std::string Flag::value_name() const {
   using Type = Parameter::Type;
   if (positional || parameter.type == Type::boolean) return "";
   if (parameter.type == Type::number || parameter.type == Type::integer)
     return parameter.units == "s" ? "SECONDS" : "N";
-  return shouted(parameter.title);
+  return upper_snake_case(parameter.title);
 }
 
 std::vector<Flag> joined(const std::vector<std::vector<Flag>>& lists) {
@@ -79,13 +76,12 @@ std::optional<std::string> Arguments::word(std::string_view key) const {
 
 Document Arguments::read_as(std::vector<Parameter> table, Words others) const {
   others.insert(words_.begin(), words_.end());
-  std::string members;
+  Json members = Json::object();
   for (const Parameter& parameter : table) {
     const std::vector<std::string>& given = others[parameter.key];
-    if (given.empty()) continue;
-    members += (members.empty() ? "" : ",") + json_string(parameter.key) + ':' + as_json(parameter, given);
+    if (!given.empty()) members[parameter.key] = as_json(parameter, given);
   }
-  return read_document(param::object("", "", std::move(table)), '{' + members + '}');
+  return read_document(param::object("", "", std::move(table)), dump_json(members));
 }
 
 }  // namespace carom::cli

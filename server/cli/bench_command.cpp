@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "protocol/base/limits.hpp"
+#include "protocol/json/writing.hpp"
 #include "protocol/requests/render_request.hpp"
 #include "renderer/engine/machine.hpp"
 #include "renderer/output/bench.hpp"
@@ -39,7 +40,7 @@ std::vector<Figure> figures_of(const Trial& trial, const BenchFigures& found, in
           {"bytes_received", "Received", std::to_string(found.work.bytes_received / frames)}};
 }
 
-// In Markdown, which reads well on a terminal too. The cpu engine has no use for the device's counts.
+// The table is Markdown, which reads well on a terminal too. The cpu engine has no use for the device's counts.
 std::string table_of(const std::vector<Trial>& trials, const std::vector<BenchFigures>& results, int frames,
                      bool on_gl) {
   constexpr std::size_t kCounts = 4;
@@ -69,16 +70,13 @@ std::string table_of(const std::vector<Trial>& trials, const std::vector<BenchFi
   return table;
 }
 
-std::string json_of(const std::vector<Trial>& trials, const std::vector<BenchFigures>& results, int frames) {
-  std::string list;
+Json json_of(const std::vector<Trial>& trials, const std::vector<BenchFigures>& results, int frames) {
+  Json list = Json::array();
   for (std::size_t i = 0; i < trials.size(); ++i) {
-    list += fmt::format(R"({}{{"scene":{},"encoder":"{}")", i == 0 ? "" : ",", json_string(trials[i].scene),
-                        results[i].encoder);
-    for (const Figure& figure : figures_of(trials[i], results[i], frames))
-      list += fmt::format(R"(,"{}":{})", figure.key, figure.text);
-    list += '}';
+    Json& scene = list.emplace_back(Json{{"scene", trials[i].scene}, {"encoder", results[i].encoder}});
+    for (const Figure& figure : figures_of(trials[i], results[i], frames)) scene[figure.key] = parse_json(figure.text);
   }
-  return '[' + list + ']';
+  return list;
 }
 
 std::vector<Trial> trials_of(const Arguments& arguments) {
@@ -93,7 +91,7 @@ std::vector<Trial> trials_of(const Arguments& arguments) {
   return trials;
 }
 
-// The stream's own limits: H.264 needs 2×2 pixels.
+// The limits are the stream's own: H.264 needs 2×2 pixels.
 Size size_of(const Arguments& arguments) {
   const auto side = [](const char* key) { return param::integer(key, "").within(2, kMaxVideoSide); };
   const Document sides = arguments.read_as({side("width"), side("height")}, size_words(arguments));
@@ -126,20 +124,22 @@ void bench(const Arguments& arguments) {
     results.push_back(measure(engine, trials[i], scenes[i], size, frames));
 
   const std::string driver = engine.driver();
-  std::string settings, settings_json;
-  for (const std::string& setting : arguments.words("set")) {
-    settings += fmt::format(", with `{}`", setting);
-    settings_json += (settings_json.empty() ? "" : ",") + json_string(setting);
-  }
   if (arguments["json"].flag()) {
-    print(fmt::format(R"({{"carom":"{}","engine":"{}","device":{},"driver":{},"processor":{},"threads":{},)"
-                      R"("width":{},"height":{},"frames":{},"set":[{}],"scenes":{}}})"
-                      "\n",
-                      CAROM_VERSION, engine.name(), json_string(engine.device()),
-                      driver.empty() ? "null" : json_string(driver), json_string(processor_name()), engine.threads(),
-                      size.width, size.height, frames, settings_json, json_of(trials, results, frames)));
-    return;
+    return print(dump_json({{"carom", CAROM_VERSION},
+                            {"engine", engine.name()},
+                            {"device", engine.device()},
+                            {"driver", driver.empty() ? Json() : Json(driver)},
+                            {"processor", processor_name()},
+                            {"threads", engine.threads()},
+                            {"width", size.width},
+                            {"height", size.height},
+                            {"frames", frames},
+                            {"set", arguments.words("set")},
+                            {"scenes", json_of(trials, results, frames)}}) +
+                 '\n');
   }
+  std::string settings;
+  for (const std::string& setting : arguments.words("set")) settings += fmt::format(", with `{}`", setting);
   print(fmt::format("carom {}, engine {} on {}\n", CAROM_VERSION, engine.name(), engine.device()));
   if (!driver.empty()) print(fmt::format("OpenGL {}; {}, {} threads\n", driver, processor_name(), engine.threads()));
   print(fmt::format("{}x{}{}. Times are in milliseconds; from Step on, figures are for a frame, over {} frames.\n\n{}",

@@ -38,7 +38,7 @@ void refuse_leftovers(const Subcommand& subcommand, std::vector<std::string> lef
   refuse(subcommand.name + " has no flag " + excerpt(flag) + "; " + (meant ? "did you mean " + *meant + "?" : help));
 }
 
-// One run of a subcommand. It remembers where each value came from, to say so if the value is wrong.
+// Runs a subcommand, and remembers where each value came from, to say so if the value is wrong.
 class Invocation {
  public:
   explicit Invocation(const Subcommand& subcommand) : subcommand_(subcommand) {}

@@ -23,7 +23,7 @@ struct Flag {
   Parameter parameter;
   bool positional = false;
   bool environment = false;         // CAROM_MAX_SESSIONS is read when --max-sessions is not given.
-  char letter = 0;                  // Its short form.
+  char letter = 0;                  // The short form, as in -o.
   std::vector<std::string> covers;  // Other keys that it sets, whose faults are reported under its name.
 
   std::string name() const;        // --max-sessions, or SCENE for a positional one.
@@ -34,13 +34,13 @@ struct Flag {
 
 // The lists, one after another.
 std::vector<Flag> joined(const std::vector<std::vector<Flag>>& lists);
-// The same flags, each of which can be set by its variable too.
+// Lets each of the flags be set by its environment variable too.
 std::vector<Flag> with_variables(std::vector<Flag> flags);
 
 // What the user gave. Making one throws an `invalid` Error, whose pointers are the flags' keys, if any of it is wrong.
 class Arguments {
  public:
-  using Words = std::map<std::string, std::vector<std::string>, std::less<>>;  // By key.
+  using Words = std::map<std::string, std::vector<std::string>, std::less<>>;
 
   Arguments(const std::vector<Flag>& flags, Words words);
 
@@ -53,11 +53,11 @@ class Arguments {
     return values_[key].is_set() ? std::optional{static_cast<Number>(values_[key].integer())} : std::nullopt;
   }
 
-  // As typed, which matters for file names that are not UTF-8. The last one counts, unless the flag is a list.
+  // These give the words as typed, which matters for file names that are not UTF-8. word() gives the last one.
   std::vector<std::string> words(std::string_view key) const;
   std::optional<std::string> word(std::string_view key) const;
 
-  // The same words, and then `others`, validated against another table. Words that it has no key for are left out.
+  // Validates the words, and `others`, against another table. Words that it has no key for are left out.
   Document read_as(std::vector<Parameter> table, Words others = {}) const;
 
  private:
@@ -70,9 +70,9 @@ struct Subcommand {
   std::string summary;
   std::vector<Flag> flags;
   std::vector<std::string> examples;
-  std::function<void(const Arguments&)> run;  // It fails by throwing Error.
+  std::function<void(const Arguments&)> run;  // A failure is thrown as an Error.
 
-  std::vector<std::string> flag_names() const;  // With --help, and without the positional ones.
+  std::vector<std::string> flag_names() const;  // Includes --help, and leaves out the positional flags.
 };
 
 std::vector<std::string> names_of(const std::vector<Subcommand>& subcommands);
@@ -84,7 +84,7 @@ std::string help_text(const std::vector<Subcommand>& subcommands);
 std::string help_text(const Subcommand& subcommand);
 std::string man_page(const std::vector<Subcommand>& subcommands);
 
-// For a shell: what the last of the words after `carom` could become, one to a line. A last line of ":files" says
+// Tells a shell what the last of the words after `carom` could become, one to a line. A last line of ":files" says
 // that a file's name would do too.
 std::string completions(const std::vector<Subcommand>& subcommands, std::span<const std::string_view> words);
 

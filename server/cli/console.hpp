@@ -17,12 +17,12 @@ void tell(std::string_view text);
 // Writes each line after "carom: ".
 void complain(std::string_view lines);
 
-// Each line after "LABEL: ".
+// Puts "LABEL: " before each line.
 std::string labelled(std::string_view label, std::string_view lines);
 std::string readable_bytes(std::uintmax_t bytes);
 std::string readable_seconds(double seconds);
 
-// On a terminal, a bar that redraws itself and is wiped at the end. Elsewhere, a plain line every few seconds.
+// Shows progress: on a terminal as a bar that is wiped at the end, and elsewhere as a plain line every few seconds.
 class Progress {
  public:
   Progress(std::int64_t total, std::string unit);

@@ -7,7 +7,7 @@
 #include "renderer/encode/live_encoder.hpp"
 #include "renderer/engine/gl/diagnosis.hpp"
 #include "renderer/engine/machine.hpp"
-#include "renderer/output/format.hpp"
+#include "renderer/output/codec.hpp"
 #include "renderer/playback/playback.hpp"
 #include "server/cli/console.hpp"
 #include "server/cli/engine_flags.hpp"
@@ -87,14 +87,23 @@ std::optional<int> cuda_device_of(const EngineOptions& options) {
 bool examine_encoders(std::optional<int> cuda_device) {
   print("\nEncoders\n");
   bool all_work = true;
-  for (const auto& [format, name] : {std::pair{Format::mp4, "H.264 (libx264)"}, std::pair{Format::webm, "VP9 (libvpx)"},
-                                     std::pair{Format::mov, "ProRes"}}) {
-    const std::string fault = format_fault(format);
-    finding(traits(format).name, fmt::format("{} {}", name, fault.empty() ? "works" : "does not work: " + fault));
+  std::string built_in;
+  for (const FormatTraits& format : formats()) {
+    if (format.codec != FormatTraits::Codec::ffmpeg) {
+      built_in += fmt::format("{}{}",
+                              built_in.empty()               ? ""
+                              : &format == &formats().back() ? " and "
+                                                             : ", ",
+                              format.name);
+      continue;
+    }
+    const std::string fault = try_ffmpeg_encoder(format_named(format.name).value());
+    finding(format.name,
+            fmt::format("{} {}", format.ffmpeg.title, fault.empty() ? "works" : "does not work: " + fault));
     if (!fault.empty()) advice("Use an FFmpeg that was built with it, as Debian's and Ubuntu's are.");
     all_work = all_work && fault.empty();
   }
-  finding("built in", "gif, zip, png, jpg and raw");
+  finding("built in", built_in);
   if (const std::string fault = nvenc_fault(cuda_device); fault.empty()) {
     finding("NVENC", "works, so live H.264 is encoded on the GPU");
   } else {

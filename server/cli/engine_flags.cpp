@@ -40,7 +40,7 @@ void announce(const Engine& engine) {
   tell(fmt::format("engine: {} on {}, because {}\n", engine.name(), engine.device(), engine.reason()));
 }
 
-EventListener fault_teller() {
+EventListener fault_printer() {
   return [told = std::set<std::int64_t>()](const Event& event) mutable {
     if (event.fault.empty() || told.size() > kMaxFaults || !told.insert(event.id).second) return;
     complain(told.size() > kMaxFaults ? "more particles stopped than these" : event.fault);

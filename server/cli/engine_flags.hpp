@@ -16,6 +16,6 @@ EngineOptions engine_options(const Arguments& arguments);
 void announce(const Engine& engine);
 
 // Says, once each, which particles had to be stopped and why.
-EventListener fault_teller();
+EventListener fault_printer();
 
 }  // namespace carom::cli

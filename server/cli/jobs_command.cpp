@@ -17,7 +17,7 @@ namespace {
 
 namespace fs = std::filesystem;
 
-// As a query. Empty if there is none.
+// Gives --status and --label as part of a query.
 std::string filter_of(const Arguments& arguments) {
   std::string query;
   for (const Parameter& key : job_filter_parameters()) {
@@ -26,7 +26,7 @@ std::string filter_of(const Arguments& arguments) {
   return query;
 }
 
-// Those that are named, or else those that pass the filter, the newest first.
+// Visits the jobs that are named, or else those that pass the filter, the newest first.
 void each_job(RemoteServer& server, const Arguments& arguments, const std::function<void(Value)>& visit) {
   const std::vector<std::string> ids = arguments.words("id");
   for (const std::string& id : ids) visit(Document::parse(server.call("GET", job_path(id))).root());
@@ -74,7 +74,7 @@ void fetch(RemoteServer& server, Value job, const std::string& output, const std
   print(path.lexically_normal().string() + '\n');
 }
 
-// For several jobs it is a folder, as it is when it ends in a slash.
+// The output is a folder if there are several jobs, or if it ends in a slash.
 std::string prepared_output(const Arguments& arguments) {
   const std::string output = arguments["output"].is_set() ? output_path(arguments) : ".";
   if (arguments.words("id").size() == 1 && !output.ends_with('/')) return output;
@@ -111,7 +111,7 @@ void jobs(const Arguments& arguments) {
   each_job(server, arguments, [&](Value job) {
     if (is_by_id || action != "cancel" || !has_ended(job)) ids.emplace_back(job["id"].text());
   });
-  // They mostly end in the order that they came in. Cancelling the other way round keeps any from being started.
+  // Jobs mostly end in the order that they came in. Cancelling the other way round keeps any from being started.
   if (!is_by_id && (action == "wait" || action == "fetch")) std::ranges::reverse(ids);
 
   const auto act_on = [&](const std::string& id) {

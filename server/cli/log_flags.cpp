@@ -7,7 +7,7 @@
 namespace carom::cli {
 namespace {
 
-// In the order of LogLevel.
+// The names are in the order of LogLevel.
 std::vector<std::string> level_names() { return {"debug", "info", "warning", "error"}; }
 
 }  // namespace

@@ -32,12 +32,12 @@ std::vector<Flag> network_flags() {
   return {
       {param::text("trusted_proxies", "Addresses or blocks, with commas between, whose X-Forwarded-For is believed.")
            .titled("LIST")},
-      for_each_client("max_client_rate", "requests a second", http::kUsualClientRate),
-      for_each_client("max_client_connections", "connections", http::kUsualClientConnections),
+      for_each_client("max_client_rate", "requests a second", http::kDefaultClientRate),
+      for_each_client("max_client_connections", "connections", http::kDefaultClientConnections),
       {param::integer("stall_timeout",
                       "How long a client may neither send nor read. Keep it above a proxy's idle time.")
            .within(1, 3600)
-           .by_default(static_cast<int>(http::kUsualStall.count()))
+           .by_default(static_cast<int>(http::kDefaultStall.count()))
            .unit("s")},
       {param::text("peers", "The replicas, as HOST[:PORT] with commas between. A name may stand for many.")
            .titled("LIST")},

@@ -16,7 +16,7 @@ std::string output_path(const Arguments& arguments);
 Flag size_flag();
 Arguments::Words size_words(const Arguments& arguments);
 
-// It leaves no draft behind when a signal ends the process: see interruption.hpp.
+// This file leaves no draft behind when a signal ends the process: see interruption.hpp.
 class ResultFile : public OutputFile {
  public:
   ResultFile(const std::filesystem::path& path, const std::stop_token& interruption)

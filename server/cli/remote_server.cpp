@@ -85,11 +85,11 @@ RemoteServer::RemoteServer(const Arguments& arguments)
 std::string RemoteServer::call(const std::string& method, const std::string& path, const std::string& body) {
   HttpCall asked = request(method, path);
   asked.body = body;
-  return patiently([&] { return http_call(asked); });
+  return with_retries([&] { return http_call(asked); });
 }
 
 std::optional<std::string> RemoteServer::saved_scene(const std::string& name) {
-  if (name.find_first_not_of('.') == std::string::npos) return std::nullopt;  // It would be another route.
+  if (name.find_first_not_of('.') == std::string::npos) return std::nullopt;  // Dots alone would name another route.
   try {
     return call("GET", "scenes/" + percent_encoded(name));
   } catch (const Error& error) {
@@ -102,13 +102,13 @@ std::string RemoteServer::submit(const std::string& body) {
   HttpCall post = request("POST", "jobs");
   post.headers.insert(post.headers.end(), {"Content-Type: application/json", "Idempotency-Key: " + random_hex(16)});
   post.body = body;
-  return std::string(Document::parse(patiently([&] { return http_call(post); }))["id"].text());
+  return std::string(Document::parse(with_retries([&] { return http_call(post); }))["id"].text());
 }
 
 Document RemoteServer::wait(const std::string& id) {
   constexpr std::string_view kData = "data:";
   Document job;
-  patiently([&] {
+  with_retries([&] {
     std::optional<Progress> progress;
     std::string unread;
     HttpCall events = request("GET", job_path(id) + "/events");
@@ -132,7 +132,7 @@ Document RemoteServer::wait(const std::string& id) {
 void RemoteServer::download(Value job, OutputFile& out) {
   require_success(job);
   std::int64_t received = 0;
-  patiently([&] {
+  with_retries([&] {
     const std::int64_t from = received;
     HttpCall get = request("GET", job_path(job["id"].text()) + "/result");
     if (from > 0) get.headers.push_back(fmt::format("Range: bytes={}-", from));
@@ -143,7 +143,7 @@ void RemoteServer::download(Value job, OutputFile& out) {
     };
     return http_call(get);
   });
-  // It would be more if something in between had ignored the range.
+  // A proxy that ignored the range would have sent too much.
   if (received != job["result_bytes"].integer()) {
     throw Error(ErrorCode::failed, fmt::format("the result of job {} has {} bytes, and {} came", job["id"].text(),
                                                job["result_bytes"].integer(), received));
@@ -167,7 +167,7 @@ HttpCall RemoteServer::request(const std::string& method, const std::string& pat
   return call;
 }
 
-std::string RemoteServer::patiently(const std::function<HttpReply()>& attempt) {
+std::string RemoteServer::with_retries(const std::function<HttpReply()>& attempt) {
   for (;;) {
     try {
       HttpReply reply = attempt();

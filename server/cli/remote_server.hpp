@@ -38,7 +38,7 @@ class RemoteServer {
   Document wait(const std::string& id);
   // Commits `out`. It goes on from where a broken link left it.
   void download(Value job, OutputFile& out);
-  // One quick try at cancelling, from any thread.
+  // Makes one quick try at cancelling. Any thread may call it.
   void abandon(const std::string& id) const;
 
  private:
@@ -46,7 +46,7 @@ class RemoteServer {
 
   HttpCall request(const std::string& method, const std::string& path) const;
   // `attempt` throws `unavailable` to be tried again.
-  std::string patiently(const std::function<HttpReply()>& attempt);
+  std::string with_retries(const std::function<HttpReply()>& attempt);
   void note_contact();
 
   std::string url_, token_;

@@ -3,9 +3,9 @@
 
 #include <charconv>
 #include <filesystem>
-#include <ranges>
 
 #include "protocol/base/text.hpp"
+#include "protocol/json/writing.hpp"
 #include "protocol/requests/render_request.hpp"
 #include "renderer/output/parts.hpp"
 #include "server/cli/console.hpp"
@@ -92,19 +92,16 @@ std::vector<Flag> job_flags() {
 
 std::string job_body(const Arguments& arguments, const Scene& scene, const RenderRequest& request,
                      const std::string& path) {
-  std::map<std::string, std::string> labels;
+  const std::string name = path == "-" ? "" : std::filesystem::path(path).stem();
+  Json body = request.json();
+  body["name"] = arguments["name"].is_set() || name.empty() ? arguments["name"].json() : Json(name);
   for (const std::string& label : arguments.words("label")) {
     const auto [key, value] = split_label(label);
-    labels[key] = json_string(key) + ':' + json_string(value);
+    body["labels"][key] = value;
   }
-  const std::string name = path == "-" ? "" : std::filesystem::path(path).stem();
-  std::string body = request.json();
-  body.pop_back();
-  return fmt::format(
-      R"({},"name":{},"labels":{{{}}},"priority":{},"webhook":{},"scene":{}}})", body,
-      arguments["name"].is_set() || name.empty() ? dump_json(arguments["name"].json()) : json_string(name),
-      fmt::join(std::views::values(labels), ","), arguments["priority"].integer(),
-      dump_json(arguments["webhook"].json()), dump_json(scene.json()));
+  for (const char* key : {"priority", "webhook"}) body[key] = arguments[key].json();
+  body["scene"] = scene.json();
+  return dump_json(body);
 }
 
 void render_on_server(const Arguments& arguments, const std::string& path, const std::stop_token& interruption) {
@@ -144,7 +141,7 @@ void render_here(const Arguments& arguments, const std::string& path, const std:
   }
   std::optional<Progress> progress(std::in_place, frames.end - frames.first, "frames");
   const RenderHooks hooks{.on_frame = [&](std::int64_t done, const Frame&) { progress->update(done - frames.first); },
-                          .on_event = fault_teller()};
+                          .on_event = fault_printer()};
   shard ? write_part(engine, scene, request, *shard, hooks, out)
         : Render(engine, scene, request, hooks).write_whole(out);
   const double seconds = progress->seconds();
@@ -152,7 +149,7 @@ void render_here(const Arguments& arguments, const std::string& path, const std:
   report(out, path, request, frames.end - frames.first, seconds);
 }
 
-// Empty for a detached job that has none.
+// A detached job may have no path.
 std::string path_of(const Arguments& arguments) {
   const std::optional<std::string> path = arguments.word("output");
   if (arguments["detach"].flag()) return path.value_or("");

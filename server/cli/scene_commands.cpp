@@ -6,8 +6,8 @@
 
 #include "protocol/presets/presets.hpp"
 #include "protocol/requests/render_request.hpp"
-#include "renderer/output/csv_request.hpp"
 #include "renderer/output/output_file.hpp"
+#include "renderer/playback/csv.hpp"
 #include "renderer/playback/scene_check.hpp"
 #include "server/cli/console.hpp"
 #include "server/cli/engine_flags.hpp"
@@ -31,7 +31,7 @@ void simulate(const Arguments& arguments) {
   const CsvRequest request = csv_request(arguments.values());
   const Engine engine(engine_options(arguments));
   Playback playback(engine, scene);
-  playback.listen(fault_teller());
+  playback.listen(fault_printer());
   announce(engine);
 
   OutputFile out("-");

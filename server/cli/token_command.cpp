@@ -1,5 +1,6 @@
-#include <fmt/format.h>
+#include <fmt/core.h>
 
+#include "protocol/json/writing.hpp"
 #include "server/access/grant_cache.hpp"
 #include "server/access/grants.hpp"
 #include "server/cli/console.hpp"
@@ -12,14 +13,14 @@ namespace carom::cli {
 namespace {
 
 // Where the tokens are kept. Both ways there give the API's JSON.
-struct Keeper {
+struct TokenStore {
   std::string place;
   std::function<std::string(const Document& request)> create;
   std::function<std::string()> list;
   std::function<void(const std::string& name)> revoke;
 };
 
-Keeper keeper_on_server(const Arguments& arguments) {
+TokenStore store_on_server(const Arguments& arguments) {
   const auto server = std::make_shared<RemoteServer>(arguments);
   return {.place = server->url(),
           .create = [=](const Document& request) { return server->call("POST", "tokens", dump_json(request.json())); },
@@ -27,17 +28,17 @@ Keeper keeper_on_server(const Arguments& arguments) {
           .revoke = [=](const std::string& name) { server->call("DELETE", "tokens/" + percent_encoded(name)); }};
 }
 
-Keeper keeper_in_store(const Arguments& arguments) {
+TokenStore local_store(const Arguments& arguments) {
   const auto stores = std::make_shared<Stores>(store_options(arguments), Stores::Use::records);
   const auto create = [=](const Document& request) {
     const NewGrant made = make_token(request.root());
     stores->grants().add(made.grant);
-    return new_token_json(made);
+    return dump_json(new_token_json(made));
   };
-  const auto list = [=] { return fmt::format(R"({{"items":[{}]}})", fmt::join(tokens_json(stores->grants()), ",")); };
+  const auto list = [=] { return with_member("{}", "items", json_list(tokens_json(stores->grants()))); };
   const auto revoke = [=](const std::string& name) {
     revoke_token(stores->grants(), name);
-    std::this_thread::sleep_for(2 * GrantCache::kInterval);  // So that running servers have seen it when this returns.
+    std::this_thread::sleep_for(2 * GrantCache::kInterval);  // Running servers have seen the change by then.
   };
   return {stores->name(), create, list, revoke};
 }
@@ -53,18 +54,18 @@ void print_token(Value token) {
                     terms));
 }
 
-// It says where it has looked, which may not be where the server does.
-void revoke(const Keeper& keeper, const std::string& name) {
+// The refusal says where the command looked, which may not be where the server does.
+void revoke(const TokenStore& store, const std::string& name) {
   try {
-    keeper.revoke(name);
+    store.revoke(name);
   } catch (const Error& error) {
     if (error.code() != ErrorCode::not_found) throw;
-    throw Error(error.code(), fmt::format("{} in {}", error.what(), keeper.place));
+    throw Error(error.code(), fmt::format("{} in {}", error.what(), store.place));
   }
 }
 
-bool has_admin(const Keeper& keeper) {
-  const Document tokens = Document::parse(keeper.list());
+bool has_admin(const TokenStore& store) {
+  const Document tokens = Document::parse(store.list());
   for (std::size_t i = 0; i < tokens["items"].size(); ++i) {
     if (tokens["items"][i]["role"].text() == "admin") return true;
   }
@@ -77,7 +78,7 @@ void check_usage(const Arguments& arguments, std::string_view action) {
   if (action != "list" && name.empty()) {
     throw Error(ErrorCode::invalid, fmt::format("say which token, as in `carom token {} ada`", action));
   }
-  // It would go into a URL, and from there into logs.
+  // A secret would go into a URL, and from there into logs.
   if (name.starts_with(kTokenPrefix)) {
     throw Error(ErrorCode::invalid, "give the token's name, not its secret; `carom token list` shows the names");
   }
@@ -93,20 +94,20 @@ void token(const Arguments& arguments) {
   const Document request = action == "create"
                                ? validate(new_token_table(), arguments.read_as(new_token_table().members).json())
                                : Document();
-  const Keeper keeper = arguments["server"].is_set() ? keeper_on_server(arguments) : keeper_in_store(arguments);
+  const TokenStore store = arguments["server"].is_set() ? store_on_server(arguments) : local_store(arguments);
   const bool wants_json = arguments["json"].flag();
-  if (action == "revoke") return revoke(keeper, arguments.word("name").value());
+  if (action == "revoke") return revoke(store, arguments.word("name").value());
   if (action == "create") {
-    const std::string made = keeper.create(request);
+    const std::string made = store.create(request);
     print((wants_json ? made : std::string(Document::parse(made)["token"].text())) + '\n');
     complain(fmt::format("made the {} token {} in {}. It is not shown again.", request["role"].text(),
-                         request["name"].text(), keeper.place));
-    if (!has_admin(keeper))
+                         request["name"].text(), store.place));
+    if (!has_admin(store))
       complain("no admin has a named token: unless the server has a --token, make one with --role admin.");
     return;
   }
-  const Document tokens = Document::parse(keeper.list());
-  if (tokens["items"].size() == 0) complain("there are no tokens in " + keeper.place);
+  const Document tokens = Document::parse(store.list());
+  if (tokens["items"].size() == 0) complain("there are no tokens in " + store.place);
   for (std::size_t i = 0; i < tokens["items"].size(); ++i) {
     wants_json ? print(dump_json(tokens["items"][i].json()) + '\n') : print_token(tokens["items"][i]);
   }

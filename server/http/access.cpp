@@ -27,7 +27,7 @@ std::optional<Site> site_of_host(std::string_view host, bool secure = false) {
   return parse_site(fmt::format("{}://{}", secure ? "https" : "http", host));
 }
 
-// Empty if the request names none.
+// Gives the id in the query's `link`, or an empty text.
 std::string_view link_in(const Request& request) {
   constexpr std::string_view kKey = "link=";
   const std::size_t query = request.target.find('?');
@@ -58,16 +58,16 @@ std::shared_ptr<const Caller> unstored_admin(std::stop_token revoked = {}) {
 
 // Cookies know nothing of ports, so the name keeps two servers on one host apart. A person may have chosen the token,
 // so its cookie is keyed: it can then be neither guessed, nor used to test guesses.
-Access::Access(AccessOptions options, GrantCache& directory)
+Access::Access(AccessOptions options, GrantCache& grants)
     : options_(std::move(options)),
-      directory_(directory),
+      grants_(grants),
       cookie_prefix_("carom_" + to_hex(hmac_sha256(options_.cookie_key, "cookie name").substr(0, 4))),
       token_cookie_(to_hex(hmac_sha256(options_.cookie_key, "token " + options_.token))),
       token_holder_(options_.token.empty() ? nullptr : unstored_admin()),
-      local_user_(unstored_admin(directory.first_token())) {}
+      local_user_(unstored_admin(grants.first_token())) {}
 
 bool Access::needs_token() const {
-  return token_holder_ || !options_.is_private || directory_.first_token().stop_requested();
+  return token_holder_ || !options_.is_private || grants_.first_token().stop_requested();
 }
 
 void Access::check_site(const Request& request) const {
@@ -100,9 +100,9 @@ bool Access::is_own_origin(const Request& request, std::string_view origin) cons
 
 bool Access::must_look_up(const Request& request) const {
   const auto secret = bearer_token(request);
-  const bool is_stranger =
+  const bool is_unknown =
       secret ? !holder_of_secret(request, *secret) : !cookies_in(request).empty() && !holder_of_cookie(request);
-  return is_stranger && !directory_.is_behind() && !must_wait(request);
+  return is_unknown && !grants_.is_behind() && !must_wait(request);
 }
 
 std::shared_ptr<const Caller> Access::admit(const Request& request, const Route& route) {
@@ -121,7 +121,7 @@ std::shared_ptr<const Caller> Access::admit(const Request& request, const Route&
 std::string Access::log_in(const Request& request, std::string_view secret) {
   using std::chrono::days;
   secret = trimmed(secret);
-  if (!holder_of_secret(request, secret) && !directory_.is_behind() && !must_wait(request)) look_up();
+  if (!holder_of_secret(request, secret) && !grants_.is_behind() && !must_wait(request)) look_up();
   const auto caller = holder_of_secret(request, secret);
   if (!caller && !needs_token()) return log_out(request);
   if (!caller) throw refuse_guess(request);
@@ -144,7 +144,7 @@ bool Access::must_wait(const Request& request) const {
 std::shared_ptr<const Caller> Access::holder_of_secret(const Request& request, std::string_view secret) const {
   constexpr std::size_t kTooLongToGuess = 24;
   if (!token_holder_ || !same_secret(secret, options_.token)) {
-    return directory_.find(hash_of_cookie(cookie_of_secret(secret)));
+    return grants_.find(hash_of_cookie(cookie_of_secret(secret)));
   }
   return secret.size() < kTooLongToGuess && must_wait(request) ? nullptr : token_holder_;
 }
@@ -152,7 +152,7 @@ std::shared_ptr<const Caller> Access::holder_of_secret(const Request& request, s
 std::shared_ptr<const Caller> Access::holder_of_cookie(const Request& request) const {
   for (const std::string_view cookie : cookies_in(request)) {
     if (token_holder_ && same_secret(cookie, token_cookie_)) return token_holder_;
-    if (auto caller = directory_.find(hash_of_cookie(cookie))) return caller;
+    if (auto caller = grants_.find(hash_of_cookie(cookie))) return caller;
   }
   return nullptr;
 }
@@ -162,7 +162,7 @@ std::shared_ptr<const Caller> Access::identify(const Request& request) {
   if (auto caller = secret ? holder_of_secret(request, *secret) : holder_of_cookie(request)) return caller;
   if (!needs_token()) return local_user_;
   if (secret) throw refuse_guess(request);
-  if (!cookies_in(request).empty()) throw refuse_stranger("the token or link has been revoked, or has expired");
+  if (!cookies_in(request).empty()) throw refuse_unknown("the token or link has been revoked, or has expired");
   throw Error(ErrorCode::unauthorized, "this server needs a token: send `Authorization: Bearer TOKEN`");
 }
 
@@ -170,11 +170,11 @@ Error Access::refuse_guess(const Request& request) {
   if (must_wait(request)) return {ErrorCode::too_many, "too many wrong tokens have come from this address"};
   guesses_.count(request.peer, std::chrono::steady_clock::now());
   if (must_wait(request)) log_info("too many wrong tokens have come from " + request.peer);
-  return refuse_stranger("the token is wrong, revoked or expired");
+  return refuse_unknown("the token is wrong, revoked or expired");
 }
 
-Error Access::refuse_stranger(const std::string& reason) const {
-  if (directory_.is_behind()) return {ErrorCode::unavailable, "the token cannot be checked while the database is away"};
+Error Access::refuse_unknown(const std::string& reason) const {
+  if (grants_.is_behind()) return {ErrorCode::unavailable, "the token cannot be checked while the database is away"};
   return {ErrorCode::unauthorized, reason};
 }
 

@@ -31,15 +31,15 @@ struct AccessOptions {
 
 class Access {
  public:
-  Access(AccessOptions options, GrantCache& directory);
+  Access(AccessOptions options, GrantCache& grants);
 
   // Once true, it stays so: revoking the last token does not open the server.
   bool needs_token() const;
 
-  // Whether the request's secret is unknown, but may be one that another process has just made. If so, look_up()
+  // Says whether the request's secret is unknown, but may be one that another process has just made. If so, look_up()
   // should come before admit(). It waits, and so does log_in(). The others do not.
   bool must_look_up(const Request& request) const;
-  void look_up() { directory_.catch_up(); }
+  void look_up() { grants_.catch_up(); }
 
   void check_site(const Request& request) const;  // Throws `forbidden`.
   // Throws `unauthorized`, `forbidden`, `too_many` after many wrong tokens, or `unavailable` if it cannot tell.
@@ -53,18 +53,18 @@ class Access {
   bool is_own_origin(const Request& request, std::string_view origin) const;
   bool must_wait(const Request& request) const;
 
-  // These two give null for a stranger.
+  // These two give null for an unknown secret.
   std::shared_ptr<const Caller> holder_of_secret(const Request& request, std::string_view secret) const;
   std::shared_ptr<const Caller> holder_of_cookie(const Request& request) const;
   std::shared_ptr<const Caller> identify(const Request& request);
   Error refuse_guess(const Request& request);
-  Error refuse_stranger(const std::string& reason) const;
+  Error refuse_unknown(const std::string& reason) const;
 
   std::string cookie_name(std::string_view link) const;
   std::vector<std::string_view> cookies_in(const Request& request) const;
 
   const AccessOptions options_;
-  GrantCache& directory_;
+  GrantCache& grants_;
   const std::string cookie_prefix_, token_cookie_;
   const std::shared_ptr<const Caller> token_holder_, local_user_;
   WrongGuesses guesses_;

@@ -41,16 +41,17 @@ void Api::define(std::string name, const Parameter& table) {
   Json schema = json_schema(table);
   if (const Parameter* scene = table.member("scene")) {
     schema["properties"]["scene"] = {{"description", scene->help},
-                                     {"anyOf", Json::parse(R"([{"$ref": "Scene"}, {"type": "string"}])")}};
+                                     {"anyOf", parse_json(R"([{"$ref": "Scene"}, {"type": "string"}])")}};
   }
   schemas_.emplace_back(std::move(name), Document(std::move(schema)));
 }
 
 void Api::define_list(const std::string& item) {
-  define(item + "List", fmt::format(R"({{"type": "object", "required": ["items", "next"], "properties": {{
-    "items": {{"type": "array", "items": {{"$ref": "{}"}}}},
-    "next": {{"type": ["string", "null"], "description": "The `cursor` of the next page, or null on the last."}}}}}})",
-                                    item));
+  Json schema = parse_json(R"({"type": "object", "required": ["items", "next"], "properties": {
+    "items": {"type": "array"},
+    "next": {"type": ["string", "null"], "description": "The `cursor` of the next page, or null on the last."}}})");
+  schema["properties"]["items"]["items"]["$ref"] = item;
+  schemas_.emplace_back(item + "List", Document(std::move(schema)));
 }
 
 std::variant<const Route*, Response> Api::admit(Request& request) const {

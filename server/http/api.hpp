@@ -38,24 +38,24 @@ struct Body {
 struct Outcome {
   int status = 200;
   std::string description;
-  std::string schema;              // For a JSON body.
-  std::vector<std::string> types;  // For any other.
-  Fields headers;                  // Each with what it holds.
+  std::string schema;              // Names the schema of a JSON body.
+  std::vector<std::string> types;  // The media types of a body that is not JSON.
+  Fields headers;                  // Each header's name comes with what it holds.
 };
 
 struct Route {
   std::string method, path;
   std::string id;   // The operation's name in generated clients.
-  std::string tag;  // Its section in the docs. A route without one is left out of them.
+  std::string tag;  // Names the route's section in the docs. A route without one is left out of them.
   std::string summary, description;
   std::vector<Parameter> query;  // A list takes each value of a repeated key. Keys that are not here are ignored.
-  Fields headers;                // Those that it reads, each with what it does.
+  Fields headers;                // The headers that the handler reads, each with what it does.
   std::optional<Body> body;
   std::vector<Outcome> outcomes;
   std::vector<int> errors;      // Beyond those that follow from access, limits, a body or a query.
   Role role = Role::admin;      // The least that a token needs. Whose things it may reach is for the handler to check.
   std::vector<LinkKind> links;  // The share links that may use it too.
-  bool instant = false;  // It does no work, so it runs on the network thread and answers however busy the rest is.
+  bool instant = false;         // An instant handler does no work, so it runs on the network thread, and never waits.
   std::function<Response(const Request&)> handler;
 };
 
@@ -64,7 +64,7 @@ inline const std::vector<LinkKind> kAllLinks{LinkKind::watch, LinkKind::steer, L
 class Api {
  public:
   explicit Api(Access& access) : access_(&access) {}
-  Api() = default;  // For a private port, whose routes are all for anyone.
+  Api() = default;  // An API without access checks is for a private port.
 
   void add(Route route) { routes_.push_back(std::move(route)); }
 

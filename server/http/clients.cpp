@@ -22,7 +22,7 @@ bool Clients::is_proxy(const IpAddress& address) const {
   return std::ranges::any_of(options_.trusted_proxies, [&](const IpBlock& block) { return block.contains(address); });
 }
 
-// Each proxy appends the address that it heard from. What comes before the first stranger is that stranger's word.
+// Each proxy appends the address that it heard from. Entries before the last untrusted one may be forged.
 IpAddress Clients::sender(const IpAddress& link, const Fields& headers) const {
   if (!is_proxy(link)) return link;
   std::vector<std::string_view> hops;
@@ -43,7 +43,7 @@ const Quota& Clients::connections_of(const IpAddress& client, Instant now) { ret
 bool Clients::take_request(const IpAddress& client, Instant now) {
   if (!options_.rate && is_loopback(client)) return true;
   Instant& paid_until = find(client, now).paid_until;
-  const Instant next = std::max(paid_until, now) + as_duration(1.0 / options_.rate.value_or(kUsualClientRate));
+  const Instant next = std::max(paid_until, now) + as_duration(1.0 / options_.rate.value_or(kDefaultClientRate));
   if (next > now + kClientBurst) return false;
   paid_until = next;
   return true;
@@ -51,12 +51,12 @@ bool Clients::take_request(const IpAddress& client, Instant now) {
 
 Response Clients::past_connections() const {
   return problem_response(429, fmt::format("one address may have {} connections open; close some",
-                                           readable(options_.connections.value_or(kUsualClientConnections))));
+                                           readable(options_.connections.value_or(kDefaultClientConnections))));
 }
 
 Response Clients::past_rate() const {
   return problem_response(429, fmt::format("one address may send {} requests a second; slow down",
-                                           readable(options_.rate.value_or(kUsualClientRate))));
+                                           readable(options_.rate.value_or(kDefaultClientRate))));
 }
 
 Clients::Client& Clients::find(const IpAddress& client, Instant now) {
@@ -68,7 +68,7 @@ Clients::Client& Clients::find(const IpAddress& client, Instant now) {
   }
   const IpAddress key = subscriber_of(client);
   if (const auto found = clients_.find(key); found != clients_.end()) return found->second;
-  const int usual = is_loopback(client) ? std::numeric_limits<int>::max() : kUsualClientConnections;
+  const int usual = is_loopback(client) ? std::numeric_limits<int>::max() : kDefaultClientConnections;
   return clients_.emplace(key, Client{Quota(options_.connections.value_or(usual)), now}).first->second;
 }
 

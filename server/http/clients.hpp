@@ -12,13 +12,13 @@
 
 namespace carom::http {
 
-inline constexpr int kUsualClientRate = 200;
-inline constexpr int kUsualClientConnections = 1024;
+inline constexpr int kDefaultClientRate = 200;
+inline constexpr int kDefaultClientConnections = 1024;
 inline constexpr std::chrono::seconds kClientBurst{10};  // A client may spend this much of its rate at once.
 
 // How long a client may neither send what it owes nor read what it is sent. It is longer than the minute for which most
 // proxies keep an idle connection, so that they are the ones to close it.
-inline constexpr std::chrono::seconds kUsualStall{65};
+inline constexpr std::chrono::seconds kDefaultStall{65};
 
 // A limit that is unset is the usual one, and spares this machine: that is the operator, or a proxy for everyone.
 struct ClientOptions {
@@ -36,7 +36,7 @@ class Clients {
   IpAddress sender(const IpAddress& link, const Fields& headers) const;
 
   const Quota& connections_of(const IpAddress& client, Instant now);
-  // False if the client is past its rate. A refused request costs it nothing.
+  // Returns false if the client is past its rate. A refused request costs it nothing.
   bool take_request(const IpAddress& client, Instant now);
 
   Response past_connections() const;

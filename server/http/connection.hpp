@@ -25,7 +25,7 @@
 namespace carom::http {
 
 // What all connections share.
-struct Commons {
+struct ServerContext {
   const Api& api;
   ThreadPool& pool;
   Clients clients;
@@ -38,20 +38,19 @@ struct Commons {
 
 class Connection : public std::enable_shared_from_this<Connection> {
  public:
-  Connection(asio::ip::tcp::socket socket, Commons& commons) : stream_(std::move(socket)), commons_(commons) {
-    tune(stream_.socket(), commons_.stall);
+  Connection(asio::ip::tcp::socket socket, ServerContext& shared) : stream_(std::move(socket)), server_(shared) {
+    tune(stream_.socket(), server_.stall);
   }
 
   // Throws if the link fails.
   asio::awaitable<void> serve() {
-    const std::string address = stream_.socket().remote_endpoint().address().to_string();
-    link_ = parse_ip(address.substr(0, address.find('%'))).value();
+    link_ = parse_ip(stream_.socket().remote_endpoint().address().to_string()).value();
     // A proxy's connection is counted for each client in turn, while it carries that client's request.
-    Quota::Share own(commons_.clients.connections_of(link_, now()));
-    if (!commons_.clients.is_proxy(link_) && !own.resize(1)) {
-      unwelcome_ = commons_.clients.past_connections();
+    Quota::Share own(server_.clients.connections_of(link_, now()));
+    if (!server_.clients.is_proxy(link_) && !own.resize(1)) {
+      over_limit_ = server_.clients.past_connections();
     } else if (!place_.resize(1)) {
-      unwelcome_ = busy("connections");
+      over_limit_ = busy("connections");
     }
     for (bool again = true; again && !stop_.stop_requested();) again = co_await exchange();
   }
@@ -90,7 +89,7 @@ class Connection : public std::enable_shared_from_this<Connection> {
     std::optional<Response> refusal = co_await receive(current);
     const bool is_sound = !refusal;
     if (!refusal) refusal = screen(current);
-    if (!refusal && commons_.replicas && commons_.replicas->is_for_another(request)) {
+    if (!refusal && server_.replicas && server_.replicas->is_for_another(request)) {
       refusal = co_await hand_over(current);
       if (!stream_.socket().is_open()) co_return false;
     }
@@ -102,18 +101,18 @@ class Connection : public std::enable_shared_from_this<Connection> {
     }
     if (const auto* upgrade = std::get_if<Upgrade>(&response.body)) {
       if (beast::websocket::is_upgrade(current.parser.get())) {
-        record_request(commons_.api, request, 101, now() - current.arrived);
-        co_await serve_websocket(stream_.release_socket(), current.parser.get(), request.id, *upgrade, commons_.stall,
+        record_request(server_.api, request, 101, now() - current.arrived);
+        co_await serve_websocket(stream_.release_socket(), current.parser.get(), request.id, *upgrade, server_.stall,
                                  stop_.get_token(), cut_.get_token());
         co_return false;
       }
       response = problem_response(400, "this route is a WebSocket: connect to it with a WebSocket client");
     }
-    Quota::Share stream(commons_.streams);
+    Quota::Share stream(server_.streams);
     if (std::holds_alternative<StreamBody>(response.body) && !stream.resize(1))
       response = busy("downloads and streams");
-    record_request(commons_.api, request, response.status, now() - current.arrived);
-    const bool again = is_sound && !unwelcome_ && current.may_go_on() && !commons_.draining && !stop_.stop_requested();
+    record_request(server_.api, request, response.status, now() - current.arrived);
+    const bool again = is_sound && !over_limit_ && current.may_go_on() && !server_.draining && !stop_.stop_requested();
     const bool whole = co_await send(current, response, again);
     if (!is_sound || !current.parser.is_done()) co_await linger();
     co_return (again && whole);
@@ -122,7 +121,7 @@ class Connection : public std::enable_shared_from_this<Connection> {
   // Reads the head into the request. Gives the refusal if it is unreadable.
   asio::awaitable<std::optional<Response>> receive(Exchange& current) {
     idle_ = true;
-    auto refusal = co_await reader_.read_head(current.parser, unwelcome_ ? std::chrono::seconds{1} : commons_.stall);
+    auto refusal = co_await reader_.read_head(current.parser, over_limit_ ? std::chrono::seconds{1} : server_.stall);
     idle_ = false;
     current.arrived = now();
     Request& request = current.request;
@@ -134,18 +133,19 @@ class Connection : public std::enable_shared_from_this<Connection> {
     }
     request.stop = current.unwanted.token();
     request.id = request_id(request);
-    request.peer = ip_text(commons_.clients.sender(link_, request.headers));
+    request.peer = ip_text(server_.clients.sender(link_, request.headers));
     co_return refusal;
   }
 
   // The refusals that do not depend on the route.
   std::optional<Response> screen(Exchange& current) {
     const Request& request = current.request;
-    if (commons_.draining && path_of(request.target) == "/readyz")
+    if (server_.draining && path_of(request.target) == "/readyz")
       return problem_response(503, "the server is stopping");
-    if (is_probe(request) && current.parser.is_done()) return std::nullopt;  // With a body, it could stall uncounted.
-    if (unwelcome_) return unwelcome_;
-    Clients& clients = commons_.clients;
+    if (is_probe(request) && current.parser.is_done())
+      return std::nullopt;  // A probe with a body could stall uncounted.
+    if (over_limit_) return over_limit_;
+    Clients& clients = server_.clients;
     const IpAddress client = parse_ip(request.peer).value();
     if (!clients.take_request(client, now())) return clients.past_rate();
     if (clients.is_proxy(link_) && !current.client_place.emplace(clients.connections_of(client, now())).resize(1)) {
@@ -158,31 +158,31 @@ class Connection : public std::enable_shared_from_this<Connection> {
   // the session, and this one can say so.
   asio::awaitable<std::optional<Response>> hand_over(Exchange& current) {
     const Request& request = current.request;
-    const std::optional<Endpoint> holder = commons_.replicas->holder(request);
+    const std::optional<Endpoint> holder = server_.replicas->holder(request);
     if (!holder) co_return std::nullopt;
     std::string opening =
         fmt::format("{} {} HTTP/1.{}\r\n", request.method, request.target, current.is_http_1_1() ? 1 : 0);
     for (const auto& [name, value] : relayed_headers(request)) opening += fmt::format("{}: {}\r\n", name, value);
     opening.append("\r\n").append(reader_.unread());
     const beast::error_code error =
-        co_await relay(stream_.socket(), *holder, std::move(opening), commons_.stall, cut_.get_token());
+        co_await relay(stream_.socket(), *holder, std::move(opening), server_.stall, cut_.get_token());
     if (!error || error == asio::error::connection_refused) co_return std::nullopt;
     co_return problem_response(503, "the server that holds this session does not answer");
   }
 
   asio::awaitable<Response> answer(Exchange& current) {
     Request& request = current.request;
-    if (!is_probe(request) && commons_.api.has_access() && commons_.api.access().must_look_up(request)) {
-      const std::function<void()> look_up = [&] { commons_.api.access().look_up(); };
+    if (!is_probe(request) && server_.api.has_access() && server_.api.access().must_look_up(request)) {
+      const std::function<void()> look_up = [&] { server_.api.access().look_up(); };
       if (auto refusal = co_await handle(look_up)) co_return std::move(*refusal);
     }
-    auto admission = commons_.api.admit(request);
+    auto admission = server_.api.admit(request);
     if (auto* refusal = std::get_if<Response>(&admission)) co_return std::move(*refusal);
     const Route& route = *std::get<const Route*>(admission);
 
     if (request.caller) current.unwanted.follow(request.caller->revoked);
 
-    Quota::Share room(commons_.uploads);
+    Quota::Share room(server_.uploads);
     std::optional<Response> refusal =
         co_await read_body(current, route.body ? route.body->limit : kMaxHeaderBytes, room);
     Response response;
@@ -195,14 +195,14 @@ class Connection : public std::enable_shared_from_this<Connection> {
     } else if (!refusal) {
       refusal = co_await handle(work);
     }
-    std::string().swap(request.body);  // It goes with its room. Assigning would keep the memory.
+    std::string().swap(request.body);  // Assigning would keep the memory after its quota is given back.
     if (refusal) response = std::move(*refusal);
     co_return response;
   }
 
   // Does the work on the pool, unless too much is under way there.
   asio::awaitable<std::optional<Response>> handle(const std::function<void()>& work) {
-    Quota::Share handler(commons_.handlers);
+    Quota::Share handler(server_.handlers);
     if (!handler.resize(1)) co_return busy("requests under way");
     co_await offload(work);
     co_return std::nullopt;
@@ -227,7 +227,7 @@ class Connection : public std::enable_shared_from_this<Connection> {
 
   // What needs more than there is in all may still go alone.
   bool make_room(Quota::Share& room, std::size_t bytes) const {
-    return room.resize(std::min(bytes, commons_.uploads.limit()));
+    return room.resize(std::min(bytes, server_.uploads.limit()));
   }
 
   static Response busy(std::string_view what) {
@@ -266,7 +266,7 @@ class Connection : public std::enable_shared_from_this<Connection> {
 
   asio::awaitable<void> offload(const std::function<void()>& work) {
     bool done = false;
-    commons_.pool.run([&, executor = stream_.get_executor()] {
+    server_.pool.run([&, executor = stream_.get_executor()] {
       work();
       asio::post(executor, [&] {
         done = true;
@@ -303,15 +303,15 @@ class Connection : public std::enable_shared_from_this<Connection> {
   }
 
   beast::tcp_stream stream_;
-  Commons& commons_;
-  RequestReader reader_{stream_, commons_.stall};
-  ResponseWriter writer_{stream_, commons_.stall};
-  Quota::Share place_{commons_.connections};
+  ServerContext& server_;
+  RequestReader reader_{stream_, server_.stall};
+  ResponseWriter writer_{stream_, server_.stall};
+  Quota::Share place_{server_.connections};
   Signal finished_{stream_.get_executor()};
   asio::steady_timer recheck_{stream_.get_executor()};
   std::stop_source stop_, cut_;
   IpAddress link_{};
-  std::optional<Response> unwelcome_;  // What it is told, if it is past a limit on connections.
+  std::optional<Response> over_limit_;  // What it is told, if it is past a limit on connections.
   bool idle_ = true, is_offloaded_ = false;
 };
 

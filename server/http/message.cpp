@@ -7,6 +7,7 @@
 #include <cctype>
 
 #include "protocol/base/text.hpp"
+#include "protocol/json/writing.hpp"
 #include "server/http/byte_range.hpp"
 #include "server/runtime/crypto.hpp"
 #include "server/runtime/file.hpp"
@@ -14,20 +15,17 @@
 namespace carom::http {
 namespace {
 
-std::string problem_text(int status, std::string_view detail, const std::vector<Fault>& faults) {
-  std::vector<std::string> errors;
+Json problem_of(int status, std::string_view detail, const std::vector<Fault>& faults) {
+  Json problem{{"type", "about:blank"}, {"title", status_title(status)}, {"status", status}, {"detail", detail}};
   for (const Fault& fault : faults) {
-    errors.push_back(fmt::format(R"({{"pointer":{},"detail":{}{}}})", json_string(fault.pointer),
-                                 json_string(fault.detail),
-                                 fault.column ? fmt::format(R"(,"column":{})", *fault.column) : ""));
+    Json& error = problem["errors"].emplace_back(Json{{"pointer", fault.pointer}, {"detail", fault.detail}});
+    if (fault.column) error["column"] = *fault.column;
   }
-  return fmt::format(R"({{"type":"about:blank","title":"{}","status":{},"detail":{}{}}})", status_title(status), status,
-                     json_string(detail),
-                     errors.empty() ? "" : fmt::format(R"(,"errors":[{}])", fmt::join(errors, ",")));
+  return problem;
 }
 
-Response problem(int status, std::string text) {
-  Response response{.status = status, .type = "application/problem+json", .body = std::move(text)};
+Response problem(int status, const Json& json) {
+  Response response{.status = status, .type = "application/problem+json", .body = dump_json(json)};
   if (status == 401) response.headers.emplace_back("WWW-Authenticate", R"(Bearer realm="Carom")");
   if (status == 429 || status == 503) response.headers.emplace_back("Retry-After", "5");
   return response;
@@ -80,8 +78,7 @@ Response json_response(std::string text, int status) {
 Response json_response(const Json& json, int status) { return json_response(dump_json(json), status); }
 
 Response list_response(const std::vector<std::string>& items, const std::optional<std::string>& next) {
-  return json_response(
-      fmt::format(R"({{"items":[{}],"next":{}}})", fmt::join(items, ","), next ? json_string(*next) : "null"));
+  return json_response(with_member(with_member("{}", "items", json_list(items)), "next", dump_json(next)));
 }
 
 Response file_response(const Request& request, std::shared_ptr<const File> file, std::string type,
@@ -168,16 +165,16 @@ std::string_view status_title(int status) {
   }
 }
 
-std::string problem_json(const Error& error) {
+Json problem_json(const Error& error) {
   const bool lacks_faults = error.code() == ErrorCode::invalid && error.faults().empty();
-  return problem_text(status_of(error.code()), error.what(),
-                      lacks_faults ? std::vector{Fault{.detail = error.what()}} : error.faults());
+  return problem_of(status_of(error.code()), error.what(),
+                    lacks_faults ? std::vector{Fault{.detail = error.what()}} : error.faults());
 }
 
 Response problem_response(const Error& error) { return problem(status_of(error.code()), problem_json(error)); }
 
 Response problem_response(int status, std::string_view detail) {
-  return problem(status, problem_text(status, detail, {}));
+  return problem(status, problem_of(status, detail, {}));
 }
 
 }  // namespace carom::http

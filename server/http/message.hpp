@@ -35,13 +35,13 @@ struct Request {
   std::string method, target;
   Fields headers;
   std::string body;
-  Fields path_values;    // For the {names} in the route's path, percent-decoded.
+  Fields path_values;    // The values of the {names} in the route's path, percent-decoded.
   Document query;        // Validated by the route's table.
   std::stop_token stop;  // Fires when the client goes away, or the server stops.
   std::string id;        // Names it in the log.
   std::string peer;      // The client's address.
 
-  // Null on a route that is for anyone.
+  // A route that is for anyone has no caller.
   std::shared_ptr<const Caller> caller;
 
   std::optional<std::string_view> header(std::string_view name) const { return find_field(headers, name); }
@@ -64,7 +64,7 @@ using Upgrade = std::function<std::shared_ptr<SocketListener>(std::shared_ptr<So
 
 struct Response {
   int status = 200;
-  std::string type;  // Of the body.
+  std::string type;  // The body's media type.
   Fields headers;
   std::variant<std::string, StreamBody, Upgrade> body;
 
@@ -88,7 +88,7 @@ Response file_response(const Request& request, std::shared_ptr<const File> file,
 // A strong tag for these bytes, quotes included.
 std::string etag_of(std::string_view bytes);
 
-// Whether the value of an If-Match or If-None-Match header covers the tag.
+// Says whether the value of an If-Match or If-None-Match header covers the tag.
 bool lists_etag(std::string_view header, std::string_view etag);
 
 // Throws `precondition_failed` unless If-Match and If-None-Match hold for the thing's present tag, or for its absence.
@@ -97,7 +97,7 @@ void check_preconditions(const Request& request, std::optional<std::string_view>
 // RFC 9457.
 int status_of(ErrorCode code);
 std::string_view status_title(int status);
-std::string problem_json(const Error& error);
+Json problem_json(const Error& error);
 Response problem_response(const Error& error);
 Response problem_response(int status, std::string_view detail);
 

@@ -65,7 +65,7 @@ Json body_of(const Body& body) {
   if (body.schema.empty()) {
     media["x-example-file"] = body.example;
   } else {
-    media = {{"schema", reference(body.schema)}, {"example", Json::parse(body.example)}};
+    media = {{"schema", reference(body.schema)}, {"example", parse_json(body.example)}};
   }
   return {{"required", true}, {"content", {{body.type, media}}}};
 }
@@ -111,7 +111,7 @@ Json operation_of(const Route& route) {
 Document openapi_document(const Api& api) {
   // The server's URL is relative to this document's, so it holds under a proxy's prefix. Without a token on the
   // server, no scheme is needed.
-  Json document = Json::parse(R"({
+  Json document = parse_json(R"({
     "openapi": "3.1.0",
     "info": {"title": "Carom", "version": ")" CAROM_VERSION R"(",
              "description": "A remote renderer for particle physics: a scene goes in, and pictures, video or numbers come out.",

@@ -30,7 +30,7 @@ asio::awaitable<boost::system::error_code> connect(std::shared_ptr<tcp::socket> 
   boost::system::error_code no_descriptor;
   if (link->open(peer.protocol(), no_descriptor)) co_return no_descriptor;
   tune(*link, stall);
-  link->set_option(tcp::socket::receive_buffer_size(256 << 10));  // Or megabytes of Motion JPEG would grow old in it.
+  link->set_option(tcp::socket::receive_buffer_size(256 << 10));  // Motion JPEG would grow old in a larger buffer.
   asio::steady_timer patience(link->get_executor(), kConnectTimeout);
   patience.async_wait([link](boost::system::error_code error) {
     if (!error) link->close(error);
@@ -54,13 +54,13 @@ asio::awaitable<boost::system::error_code> relay(tcp::socket& client, const Endp
   if (error) co_return error;
 
   bool asking = true;
-  asio::steady_timer asked(client.get_executor()), last_word(client.get_executor());
+  asio::steady_timer asked(client.get_executor()), close_timer(client.get_executor());
   asio::co_spawn(client.get_executor(), pump(client, *link, std::move(opening)), [&](const std::exception_ptr&) {
     asking = false;
     asked.cancel();
     // The client has gone. A peer that is frozen would never notice.
-    last_word.expires_after(kLinger);
-    last_word.async_wait([link](boost::system::error_code canceled) {
+    close_timer.expires_after(kLinger);
+    close_timer.async_wait([link](boost::system::error_code canceled) {
       if (!canceled) link->close(canceled);
     });
   });

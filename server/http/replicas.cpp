@@ -29,11 +29,10 @@ Endpoint parse_endpoint(std::string_view flag, std::string_view text, int usual_
   if (!site || site->port < 1 || site->port > 65535) {
     throw Error(ErrorCode::invalid, fmt::format("{}: expected HOST or HOST:PORT, not {}", flag, excerpt(text)));
   }
-  const std::string& host = site->host;
-  return {host.starts_with('[') ? host.substr(1, host.size() - 2) : host, has_port ? site->port : usual_port};
+  return {site->host, has_port ? site->port : usual_port};
 }
 
-// Nothing if DNS could not say.
+// Gives nothing if DNS could not say.
 std::optional<std::vector<Endpoint>> resolve(const Endpoint& name) {
   const addrinfo wanted{.ai_socktype = SOCK_STREAM};
   addrinfo* found = nullptr;
@@ -74,7 +73,7 @@ Replicas::Replicas(std::string_view peers, std::string_view own, int usual_port)
   mark_ = mark_of(addresses.front());
   look_up();
   thread_ = std::jthread([this](const std::stop_token& stop) {
-    for (rest(kLookUpInterval, stop); !stop.stop_requested(); rest(kLookUpInterval, stop)) look_up();
+    for (sleep_for(kLookUpInterval, stop); !stop.stop_requested(); sleep_for(kLookUpInterval, stop)) look_up();
   });
 }
 

@@ -33,10 +33,10 @@ class Replicas {
   // What this server's session ids start with. It is empty for a lone server.
   const std::string& mark() const { return mark_; }
 
-  // Whether the request is for a session that another server made.
+  // Says whether the request is for a session that another server made.
   bool is_for_another(const Request& request) const;
 
-  // Where that server is, if it is still among the peers.
+  // Gives the server that holds the request's session, if it is still among the peers.
   std::optional<Endpoint> holder(const Request& request) const;
 
   // Waits for the others' lists, leaving out any that does not answer.
@@ -54,7 +54,7 @@ class Replicas {
   std::string mark_;
   std::vector<Peer> peers_;
   mutable std::mutex mutex_;
-  std::map<std::string, Endpoint> others_;  // By mark.
+  std::map<std::string, Endpoint> others_;  // The key is the mark.
   std::jthread thread_;
 };
 

@@ -22,7 +22,7 @@ inline Response body_too_large(std::size_t limit) {
   return problem_response(413, fmt::format("the body is larger than {} bytes", readable(static_cast<double>(limit))));
 }
 
-// It feeds the parser itself, because Beast 1.81's own reading can be made to take any amount of memory: its limit on
+// The reader feeds the parser, because Beast 1.81's own reading can be made to take any amount of memory: its limit on
 // headers forgets the lines that it has parsed already, and a chunk's size line and the trailers have no limit.
 class RequestReader {
  public:
@@ -30,7 +30,7 @@ class RequestReader {
 
   asio::awaitable<std::optional<Response>> read_head(RequestParser& parser, std::chrono::seconds patience) {
     parser.header_limit(kMaxHeaderBytes);
-    parser.body_limit(kMaxUploadBytes);  // Until the route is known.
+    parser.body_limit(kMaxUploadBytes);  // The route's own limit follows once it is known.
     if (buffer_.size() == 0) buffer_.shrink_to_fit();
     stream_.expires_after(patience);
     for (std::size_t parsed = 0;;) {
@@ -59,11 +59,11 @@ class RequestReader {
       // A trickle would otherwise hold its share of the room for uploads for ever.
       const Instant earned = began + std::chrono::seconds{parser.get().body().size() / kLeastUploadRate};
       stream_.expires_at(std::min(earned, std::chrono::steady_clock::now()) + stall_);
-      co_await fill(kMaxHeaderBytes - 1);  // With what is held, that is less than the 64 KiB that a field can hold.
+      co_await fill(kMaxHeaderBytes - 1);  // The buffer then stays under the 64 KiB that a field can hold.
     }
   }
 
-  // It ends by throwing, when the peer closes or the time is up.
+  // Reads and drops bytes until the peer closes or the time is up, and then throws.
   asio::awaitable<void> discard(std::chrono::seconds most) {
     stream_.expires_after(most);
     for (;;) {

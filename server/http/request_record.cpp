@@ -11,7 +11,7 @@
 namespace carom::http {
 namespace {
 
-// The route that it was meant for, even if it was refused on the way there.
+// Gives the route that the request was meant for, even if it was refused on the way there.
 const Route* route_of(const Api& api, const Request& request) {
   try {
     const Target target = parse_target(request.target);

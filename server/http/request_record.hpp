@@ -8,13 +8,13 @@ namespace carom::http {
 
 inline constexpr const char* kRequestIdHeader = "X-Request-Id";
 
-// The one that it came with, if that is short and plain, and otherwise a new one.
+// Gives the id that the request came with, if that is short and plain, and otherwise a new one.
 std::string request_id(const Request& request);
 
 // /healthz or /readyz. They pass the limits on clients and connections, or a busy server would be taken for dead.
 bool is_probe(const Request& request);
 
-// It names the route, never the URL: a session's id in a path is as good as a secret.
+// The record names the route, never the URL: a session's id in a path is as good as a secret.
 void record_request(const Api& api, const Request& request, int status, Duration until_answer);
 
 }  // namespace carom::http

@@ -49,7 +49,7 @@ class ResponseWriter {
     }
   }
 
-  // For a thread of the pool. Returns whether all of the body went out.
+  // Runs on a thread of the pool. Returns whether all of the body went out.
   bool produce(const StreamBody& body, bool chunked) {
     try {
       body.write([&](std::string_view bytes) {

@@ -73,18 +73,18 @@ class Server::Listener final : public EventLoop {
   std::size_t connections() const { return places_.used(); }
 
   void run(const Api& api, ThreadPool& pool, const Policy& policy) {
-    Commons commons{.api = api,
-                    .pool = pool,
-                    .clients = Clients(policy.clients),
-                    .replicas = policy.replicas,
-                    .connections = places_,
-                    .stall = policy.stall,
-                    .uploads = Quota(policy.upload_bytes)};
-    asio::co_spawn(context_, accept_all(commons), asio::detached);
+    ServerContext shared{.api = api,
+                         .pool = pool,
+                         .clients = Clients(policy.clients),
+                         .replicas = policy.replicas,
+                         .connections = places_,
+                         .stall = policy.stall,
+                         .uploads = Quota(policy.upload_bytes)};
+    asio::co_spawn(context_, accept_all(shared), asio::detached);
     signals_.async_wait([&](beast::error_code, int) {
       log_info("stopping");
       signals_.clear();
-      commons.draining = true;
+      shared.draining = true;
       post_at(now() + policy.drain, [this] { stop(); });
     });
     while (!context_.stopped()) {
@@ -97,7 +97,7 @@ class Server::Listener final : public EventLoop {
   }
 
  private:
-  asio::awaitable<void> accept_all(Commons& commons) {
+  asio::awaitable<void> accept_all(ServerContext& shared) {
     while (acceptor_.is_open()) {
       auto [error, socket] = co_await acceptor_.async_accept(kNoThrow);
       if (!acceptor_.is_open()) break;
@@ -107,15 +107,15 @@ class Server::Listener final : public EventLoop {
         continue;
       }
       try {
-        adopt(std::move(socket), commons);
-      } catch (const std::bad_alloc&) {  // It would end this loop, and nobody would be accepted again.
+        adopt(std::move(socket), shared);
+      } catch (const std::bad_alloc&) {  // An exception would end this loop, and nobody would be accepted again.
         log_warning("a connection was dropped for lack of memory");
       }
     }
   }
 
-  void adopt(tcp::socket socket, Commons& commons) {
-    const auto connection = std::make_shared<Connection>(std::move(socket), commons);
+  void adopt(tcp::socket socket, ServerContext& shared) {
+    const auto connection = std::make_shared<Connection>(std::move(socket), shared);
     asio::co_spawn(context_, connection->serve(), [this, connection](const std::exception_ptr&) {
       connection->cut();
       connections_.erase(connection);

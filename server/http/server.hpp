@@ -33,8 +33,8 @@ struct Policy {
   ClientOptions clients;
   Replicas* replicas = nullptr;
   std::chrono::seconds drain{0};  // How long it goes on after a signal, with /readyz saying no.
-  std::chrono::seconds stall = kUsualStall;
-  std::size_t upload_bytes = kMaxUploadBytes;  // For all the large bodies that are being read or handled.
+  std::chrono::seconds stall = kDefaultStall;
+  std::size_t upload_bytes = kMaxUploadBytes;  // Limits all the large bodies that are being read or handled.
 };
 
 class Server {
@@ -44,7 +44,7 @@ class Server {
   ~Server();  // Waits for the pool's tasks, which post to its loop.
 
   int port() const;
-  std::string url() const;  // With the host as it was given.
+  std::string url() const;  // The host is spelt as it was given.
   bool is_loopback() const;
   EventLoop& loop();
   std::size_t connections() const;  // Any thread may ask.

@@ -15,7 +15,7 @@ class Socket {
   virtual ~Socket() = default;
 
   virtual void send_text(std::string text) = 0;
-  // One message in two parts, the second of which other sockets may be sending too.
+  // Sends one message in two parts, the second of which other sockets may be sending too.
   virtual void send_binary(std::string head, std::shared_ptr<const std::string> tail) = 0;
   // The listener hears on_pong() once the peer has read all that was sent before.
   virtual void ping() = 0;

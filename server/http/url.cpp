@@ -1,25 +1,45 @@
 #include "server/http/url.hpp"
 
-#include <arpa/inet.h>
-
-#include <boost/url/parse.hpp>
-#include <boost/url/url_view.hpp>
-#include <charconv>
+#include <algorithm>
+#include <cctype>
 
 #include "protocol/base/text.hpp"
+#include "server/runtime/ip_address.hpp"
+#include "server/runtime/url.hpp"
 
 namespace carom::http {
+namespace {
 
-namespace urls = boost::urls;
+// libcurl lets through characters that RFC 3986 wants percent-encoded, and a % without its two digits.
+bool is_encoded(std::string_view text) {
+  for (std::size_t i = 0; i < text.size(); ++i) {
+    const auto at = [&](std::size_t ahead) { return i + ahead < text.size() ? text[i + ahead] & 0xff : 0; };
+    const bool is_plain = std::isalnum(at(0)) || std::string_view("-._~!$&'()*+,;=:@/?").find(text[i]) != text.npos;
+    if (!is_plain && !(text[i] == '%' && std::isxdigit(at(1)) && std::isxdigit(at(2)))) return false;
+  }
+  return true;
+}
+
+}  // namespace
 
 Target parse_target(std::string_view target) {
-  const auto url = target.starts_with('/') ? urls::parse_origin_form(target) : urls::parse_absolute_uri(target);
-  if (!url) {
+  std::optional<Url> url = parse_url((target.starts_with('/') ? "http://host" : "") + std::string(target));
+  if (!url || target.find('#') != target.npos || !is_encoded(url->path) || !is_encoded(url->query)) {
     throw Error(ErrorCode::malformed, excerpt(target) + " is not a valid URL; percent-encode its special characters");
   }
   Target parsed;
-  for (std::string segment : url->segments()) parsed.segments.push_back(std::move(segment));
-  for (const auto& field : url->params()) parsed.query.emplace_back(field.key, field.value);
+  const std::string_view path = std::string_view(url->path).substr(url->path.starts_with("/./") ? 3 : 1);
+  if (!path.empty()) {
+    for (const std::string_view segment : split_list(path, '/')) parsed.segments.push_back(percent_decoded(segment));
+  }
+  for (const std::string_view encoded : split_list(url->query, '&')) {
+    std::string field(encoded);
+    std::ranges::replace(field, '+', ' ');
+    const std::size_t equals = field.find('=');
+    if (field.empty()) continue;
+    parsed.query.emplace_back(percent_decoded(field.substr(0, equals)),
+                              equals == field.npos ? "" : percent_decoded(field.substr(equals + 1)));
+  }
   return parsed;
 }
 
@@ -37,29 +57,12 @@ std::optional<Fields> match_path(std::string_view pattern, const std::vector<std
   return values;
 }
 
-// Boost.URL 1.81 reads http://127.0.0.1.example as a loopback address followed by a path, so it is not used here.
-std::optional<Site> parse_site(std::string_view url) {
-  const std::string text = lowercase(url);
-  Site site{.secure = text.starts_with("https://")};
-  if (!site.secure && !text.starts_with("http://")) return std::nullopt;
-  const std::size_t start = text.find("//") + 2;
-  site.host = text.substr(start, text.find('/', start) - start);
-  site.port = site.secure ? 443 : 80;
-  if (const std::size_t colon = site.host.rfind(':'); colon != std::string::npos && !site.host.ends_with(']')) {
-    const char* end = site.host.data() + site.host.size();
-    const auto [stop, error] = std::from_chars(site.host.data() + colon + 1, end, site.port);
-    if (error != std::errc{} || stop != end) return std::nullopt;
-    site.host.resize(colon);
-  }
-  if (site.host.empty() ||
-      site.host.find_first_not_of("abcdefghijklmnopqrstuvwxyz0123456789.-_[:]") != std::string::npos) {
-    return std::nullopt;
-  }
-  in_addr address{};
-  const bool is_ipv4_loopback = ::inet_pton(AF_INET, site.host.c_str(), &address) == 1 && site.host.starts_with("127.");
-  site.loopback =
-      is_ipv4_loopback || site.host == "[::1]" || site.host == "localhost" || site.host.ends_with(".localhost");
-  return site;
+std::optional<Site> parse_site(std::string_view text) {
+  const std::optional<Url> url = parse_url(text);
+  if (!url || url->has_user) return std::nullopt;
+  const std::optional<IpAddress> address = parse_ip(url->host);
+  const bool loopback = address ? is_loopback(*address) : ('.' + url->host).ends_with(".localhost");
+  return Site{.secure = url->secure, .host = url->host, .port = url->port, .loopback = loopback};
 }
 
 }  // namespace carom::http

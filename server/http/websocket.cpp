@@ -20,7 +20,7 @@ namespace websocket = beast::websocket;
 class WebSocket final : public Socket, public std::enable_shared_from_this<WebSocket> {
  public:
   WebSocket(asio::ip::tcp::socket link, const std::string& request_id, std::chrono::seconds stall)
-      : stream_(std::move(link)), changed_(stream_.get_executor()), farewell_(stream_.get_executor()) {
+      : stream_(std::move(link)), changed_(stream_.get_executor()), close_timer_(stream_.get_executor()) {
     stream_.set_option(websocket::stream_base::timeout{
         .handshake_timeout = std::chrono::seconds{10}, .idle_timeout = stall, .keep_alive_pings = true});
     stream_.set_option(websocket::stream_base::decorator([request_id](websocket::response_type& response) {
@@ -73,8 +73,8 @@ class WebSocket final : public Socket, public std::enable_shared_from_this<WebSo
     enqueue({.kind = Kind::close, .head = std::move(reason), .code = code});
     closing_ = true;
     // Beast times a close only once it is its turn to be written, which a peer that never reads can put off for ever.
-    farewell_.expires_after(kFarewellTimeout);
-    farewell_.async_wait([weak = weak_from_this()](beast::error_code) {
+    close_timer_.expires_after(kCloseTimeout);
+    close_timer_.async_wait([weak = weak_from_this()](beast::error_code) {
       if (const auto self = weak.lock()) self->hang_up();
     });
   }
@@ -98,8 +98,9 @@ class WebSocket final : public Socket, public std::enable_shared_from_this<WebSo
 
   static constexpr const char* kPingPayload = "carom";  // Beast's own pings, which keep the link alive, are empty.
   static constexpr std::size_t kMaxQueued = 1024;       // Past it, a peer that asks without reading has to wait.
-  static constexpr std::size_t kMaxQueuedBytes = 4 * kMaxDocumentBytes;  // Of text. The pacing bounds the frames.
-  static constexpr std::chrono::seconds kFarewellTimeout{10};
+  static constexpr std::size_t kMaxQueuedBytes =
+      4 * kMaxDocumentBytes;  // Only text counts, as pacing bounds the frames.
+  static constexpr std::chrono::seconds kCloseTimeout{10};
 
   void enqueue(Outgoing message) {
     if (closing_ || ended_) return;
@@ -115,7 +116,7 @@ class WebSocket final : public Socket, public std::enable_shared_from_this<WebSo
       while (!ended_ && !closing_ && (held_ || outbox_.size() > kMaxQueued)) co_await changed_.wait();
       const auto [error, size] = co_await stream_.async_read_some(buffer, 64 << 10, kNoThrow);
       if (error) co_return;
-      // Of a message that is too large, only enough is kept for the listener to see that it is.
+      // A message that is too large is cut to just enough for the listener to see that it is.
       if (buffer.size() > kMaxMessageBytes) buffer.consume(buffer.size() - kMaxMessageBytes - 1);
       if (!stream_.is_message_done()) continue;
       const std::string_view bytes(static_cast<const char*>(buffer.data().data()), buffer.size());
@@ -161,9 +162,9 @@ class WebSocket final : public Socket, public std::enable_shared_from_this<WebSo
     }
   }
 
-  websocket::stream<asio::ip::tcp::socket, false> stream_;  // Without deflate: pictures are compressed already.
+  websocket::stream<asio::ip::tcp::socket, false> stream_;  // Deflate is off, as pictures are compressed already.
   Signal changed_;
-  asio::steady_timer farewell_;
+  asio::steady_timer close_timer_;
   std::deque<Outgoing> outbox_;
   std::size_t queued_bytes_ = 0;
   bool held_ = false, closing_ = false, ended_ = false, writing_ = true;

@@ -16,20 +16,20 @@ class Activity {
   struct Snapshot {
     std::shared_ptr<const Claim> claim;
     std::optional<std::int64_t> job;
-    std::int64_t frames = 0;  // Of the part.
+    std::int64_t frames = 0;  // The frames of the claimed part that are drawn.
     double pace = 0;
   };
 
   void begin(std::shared_ptr<const Claim> claim);
-  void end();  // Of the part. It is still at that job.
+  void end();  // Ends the part. The worker stays at its job.
   void idle();
 
   void report(std::int64_t frames);
-  // It keeps a small copy of a frame every second or two.
+  // Also keeps a small copy of a frame every second or two.
   void report(std::int64_t frames, const Frame& frame);
 
   Snapshot snapshot() const;
-  std::shared_ptr<const Frame> take_preview(std::int64_t job);  // Null if there is no new one.
+  std::shared_ptr<const Frame> take_preview(std::int64_t job);  // Gives null if there is no new preview.
 
  private:
   struct Mark {
@@ -40,7 +40,7 @@ class Activity {
   mutable std::mutex mutex_;
   Snapshot now_;
   std::optional<std::int64_t> last_job_;
-  std::int64_t earlier_frames_ = 0;    // Of its other parts.
+  std::int64_t earlier_frames_ = 0;    // The frames of this worker's earlier parts.
   std::optional<Mark> older_, newer_;  // The pace is measured from the older.
   std::shared_ptr<const Frame> preview_;
   Instant next_preview_;

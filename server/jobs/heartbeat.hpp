@@ -16,7 +16,7 @@ class Heartbeat {
   const std::string worker;
 
  private:
-  void keep_beating(const std::stop_token& stop);
+  void run(const std::stop_token& stop);
   void beat(const Activity::Snapshot& now, LeaseStore::Time time);
 
   JobQueue& queue_;

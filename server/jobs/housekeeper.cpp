@@ -9,14 +9,14 @@ namespace carom {
 using namespace std::chrono_literals;
 
 Housekeeper::Housekeeper(JobQueue& queue)
-    : queue_(queue), thread_([this](const std::stop_token& stop) { keep_house(stop); }) {}
+    : queue_(queue), thread_([this](const std::stop_token& stop) { run(stop); }) {}
 
 // On one machine only a crash leaves files behind. In a cluster any worker may, at any time.
-void Housekeeper::keep_house(const std::stop_token& stop) {
+void Housekeeper::run(const std::stop_token& stop) {
   const std::optional<std::chrono::seconds> retention = queue_.options.retention;
-  const Duration between_sweeps = 2 * queue_.cadence.lease;
+  const Duration between_sweeps = 2 * queue_.timing.lease;
   const Duration pause = retention ? std::clamp<Duration>(*retention / 10, 250ms, 1min) : 1h;
-  for (Instant parts_due, results_due; !stop.stop_requested(); rest(std::min(pause, between_sweeps), stop)) {
+  for (Instant parts_due, results_due; !stop.stop_requested(); sleep_for(std::min(pause, between_sweeps), stop)) {
     const Instant now = std::chrono::steady_clock::now();
     if (now >= parts_due && try_once([&] { sweep_parts(stop); })) parts_due = now + between_sweeps;
     if (now >= results_due && try_once([&] { sweep_results(stop); })) {
@@ -33,8 +33,8 @@ void Housekeeper::sweep_parts(const std::stop_token& stop) {
   }
 }
 
-// Nearly all are of jobs that have succeeded, and to look into one takes a request to the file store. So it looks only
-// into recent ones, where a worker that lost its join may have left a second result.
+// Nearly all results are of jobs that have succeeded, and to look into one takes a request to the file store. So it
+// looks only into recent ones, where a worker that lost its join may have left a second result.
 void Housekeeper::sweep_results(const std::stop_token& stop) {
   const Timestamp recent = present_time() - std::chrono::days{3};
   for (const std::string& name : queue_.files.list(JobFiles::kAllResults)) {

@@ -12,7 +12,7 @@ class Housekeeper {
   explicit Housekeeper(JobQueue& queue);
 
  private:
-  void keep_house(const std::stop_token& stop);
+  void run(const std::stop_token& stop);
   void sweep_parts(const std::stop_token& stop);
   void sweep_results(const std::stop_token& stop);
   void expire(std::chrono::seconds retention, const std::stop_token& stop);

@@ -1,21 +1,12 @@
 #include "server/jobs/job_json.hpp"
 
-#include <fmt/format.h>
+#include <fmt/core.h>
 
-#include "protocol/json/json.hpp"
+#include <cmath>
+
+#include "protocol/json/writing.hpp"
 
 namespace carom {
-namespace {
-
-std::string or_null(const std::optional<std::string>& text) { return text ? json_string(*text) : "null"; }
-std::string or_null(std::optional<Timestamp> time) { return time ? json_string(time_text(*time)) : "null"; }
-
-std::string delivery_json(const WebhookDelivery& delivery) {
-  return fmt::format(R"({{"status":"{}","attempts":{},"error":{}}})", name_of(delivery.status), delivery.attempts,
-                     or_null(delivery.error));
-}
-
-}  // namespace
 
 const std::string_view kJobSchema = R"({
   "type": "object", "description": "A render or a simulation that the server has accepted.",
@@ -42,25 +33,31 @@ const std::string_view kJobSchema = R"({
                  "required": ["status", "attempts", "error"],
                  "properties": {"status": {"enum": ["pending", "delivered", "failed"]},
                                 "attempts": {"type": "integer"},
-                                "error": {"type": ["string", "null"], "description": "Of the last attempt."}}},
+                                "error": {"type": ["string", "null"], "description": "Why the last attempt failed."}}},
     "request": {"$ref": "NewJob", "description": "With the whole scene and every default. Sent again, it gives the same result."}}})";
 
 std::string job_url(std::string_view root, const std::string& id) { return fmt::format("{}/api/v1/jobs/{}", root, id); }
 
 std::string job_json(std::string_view root, const Job& job) {
-  std::vector<std::string> labels;
-  for (const auto& [key, value] : job.labels) labels.push_back(json_string(key) + ':' + json_string(value));
   const bool has_result = job.status == JobStatus::succeeded;
-  return fmt::format(
-      R"({{"id":"{}","name":{},"labels":{{{}}},"status":"{}","progress":{{"frames":{},"total":{}}},"eta":{},"error":{},)"
-      R"("created_at":"{}","started_at":{},"finished_at":{},"result_url":{},"result_bytes":{},"delivery":{},)"
-      R"("warning":{},"owner":{},"request":{}}})",
-      job.id, or_null(job.name), fmt::join(labels, ","), name_of(job.status), job.frames, job.total,
-      job.eta ? fmt::format("{:.1f}", *job.eta) : "null", or_null(job.error), time_text(job.created_at),
-      or_null(job.started_at), or_null(job.finished_at),
-      has_result ? json_string(job_url(root, job.id) + "/result") : "null",
-      has_result ? std::to_string(job.bytes) : "null", job.webhook ? delivery_json(job.delivery) : "null",
-      or_null(job.warning), json_string(job.owner), job.request);
+  const Json delivery{
+      {"status", name_of(job.delivery.status)}, {"attempts", job.delivery.attempts}, {"error", job.delivery.error}};
+  const Json json{{"id", job.id},
+                  {"name", job.name},
+                  {"labels", job.labels},
+                  {"status", name_of(job.status)},
+                  {"progress", {{"frames", job.frames}, {"total", job.total}}},
+                  {"eta", job.eta ? Json(std::round(*job.eta * 10) / 10) : Json()},
+                  {"error", job.error},
+                  {"created_at", time_text(job.created_at)},
+                  {"started_at", time_text(job.started_at)},
+                  {"finished_at", time_text(job.finished_at)},
+                  {"result_url", has_result ? Json(job_url(root, job.id) + "/result") : Json()},
+                  {"result_bytes", has_result ? Json(job.bytes) : Json()},
+                  {"delivery", job.webhook ? delivery : Json()},
+                  {"warning", job.warning},
+                  {"owner", job.owner}};
+  return with_member(dump_json(json), "request", job.request);
 }
 
 }  // namespace carom

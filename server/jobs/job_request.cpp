@@ -3,12 +3,12 @@
 #include <fmt/format.h>
 
 #include "protocol/base/text.hpp"
-#include "renderer/output/csv_request.hpp"
+#include "protocol/json/writing.hpp"
 #include "renderer/output/render.hpp"
 #include "renderer/playback/scene_check.hpp"
 #include "server/jobs/address.hpp"
 #include "server/runtime/crypto.hpp"
-#include "server/runtime/http_client.hpp"
+#include "server/runtime/url.hpp"
 
 namespace carom {
 namespace {
@@ -29,7 +29,7 @@ std::vector<Fault> check_label_keys(Value labels) {
 }
 
 std::vector<Fault> check_url(Value url) {
-  if (host_of(std::string(url.text()))) return {};
+  if (parse_url(url.text())) return {};
   return {{.detail = "expected a URL such as https://example.org/hook, not " + excerpt(url.text())}};
 }
 
@@ -102,32 +102,29 @@ std::int64_t check_work(const Scene& scene, const CsvRequest& request, const Eng
   return request.samples();
 }
 
-// A body that asks for the same again, whatever becomes of saved scenes and defaults.
+// Gives a body that asks for the same again, whatever becomes of saved scenes and defaults.
 std::string request_json(Value keys, const Task& task) {
-  std::string text = R"({"format":"csv")";
-  std::vector<std::string_view> others{"priority", "webhook"};
-  if (const auto* render = std::get_if<RenderRequest>(&task.output)) {
-    text = render->json();
-    text.pop_back();
-  } else {
-    others.insert(others.begin(), {"time", "every", "output"});
+  const auto* render = std::get_if<RenderRequest>(&task.output);
+  Json request = render ? render->json() : Json{{"format", "csv"}};
+  std::vector<std::string> others{"priority", "webhook"};
+  if (!render) others.insert(others.begin(), {"time", "every", "output"});
+  for (const std::string& key : others) {
+    if (keys[key].is_set()) request[key] = keys[key].json();
   }
-  for (const std::string_view key : others) {
-    if (keys[key].is_set()) text += fmt::format(R"(,"{}":{})", key, dump_json(keys[key].json()));
-  }
-  return fmt::format(R"({},"scene":{}}})", text, dump_json(task.scene.json()));
+  return with_member(dump_json(request), "scene", dump_json(task.scene.json()));
 }
 
-std::string sorted_json(Value value) {
-  if (!value.is_object() && !value.is_list()) return dump_json(value.json());
-  std::vector<std::string> parts;
+// Stored fingerprints are of this text, whose keys are in the order of their quoted forms.
+Json with_sorted_keys(Value value) {
+  if (!value.is_object() && !value.is_list()) return value.json();
+  Json sorted = value.is_list() ? Json::array() : Json::object();
+  std::map<std::string, std::string> keys;
   for (std::size_t i = 0; i < value.size(); ++i) {
-    parts.push_back(value.is_list() ? sorted_json(value[i])
-                                    : json_string(value.key(i)) + ':' + sorted_json(value[value.key(i)]));
+    if (value.is_list()) sorted.push_back(with_sorted_keys(value[i]));
+    if (value.is_object()) keys.emplace(json_string(value.key(i)), value.key(i));
   }
-  if (value.is_list()) return fmt::format("[{}]", fmt::join(parts, ","));
-  std::ranges::sort(parts);
-  return fmt::format("{{{}}}", fmt::join(parts, ","));
+  for (const auto& [quoted, key] : keys) sorted[key] = with_sorted_keys(value[key]);
+  return sorted;
 }
 
 }  // namespace
@@ -154,13 +151,13 @@ Job make_job(const Document& body, const SavedSceneLookup& saved, const Engine& 
   const Value labels = keys["labels"];
   for (std::size_t i = 0; i < labels.size(); ++i) job.labels.emplace(labels.key(i), labels[labels.key(i)].text());
   if (keys["webhook"].is_set()) job.webhook = keys["webhook"].text();
-  if (job.webhook && !options.allow_private_webhooks && is_private_host(host_of(*job.webhook).value())) {
+  if (job.webhook && !options.allow_private_webhooks && is_private_host(parse_url(*job.webhook).value().host)) {
     throw Error(Fault{"/webhook", "it leads to a private address, and the server has no --allow-private-webhooks"});
   }
   return job;
 }
 
-std::string fingerprint_of(const Document& body) { return to_hex(sha256(sorted_json(body.root()))); }
+std::string fingerprint_of(const Document& body) { return to_hex(sha256(dump_json(with_sorted_keys(body.root())))); }
 
 std::vector<Parameter> job_filter_parameters() {
   const auto has_equals = [](Value label) -> std::vector<Fault> {
@@ -200,7 +197,7 @@ std::string result_file_name(std::string_view name, std::string_view format) {
   const std::string extension = fmt::format(".{}", format);
   if (lowercase(name).ends_with(extension)) name.remove_suffix(extension.size());
   std::size_t length = std::min(name.size(), kMostBytes);
-  while (length > 0 && length < name.size() && (name[length] & 0xc0) == 0x80) --length;  // Not within a character.
+  while (length > 0 && length < name.size() && (name[length] & 0xc0) == 0x80) --length;  // A character is never cut.
   std::string stem(name.substr(0, length));
   const auto is_unfit = [](char letter) {
     return is_control(letter) || std::string_view(R"(/\:*?"<>|)").find(letter) != std::string_view::npos;

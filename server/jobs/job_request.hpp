@@ -16,7 +16,7 @@ const Parameter& new_job_table();
 // A queued job with a new id. Throws `invalid`, with pointers into the body, for anything that would fail it later.
 Job make_job(const Document& body, const SavedSceneLookup& saved, const Engine& engine, const JobOptions& options);
 
-// The same for bodies that differ only in their spacing and in the order of their keys.
+// Bodies that differ only in their spacing and in the order of their keys have the same fingerprint.
 std::string fingerprint_of(const Document& body);
 
 // `status` and `label`, which pick jobs out of a list.

@@ -4,7 +4,7 @@
 
 #include "renderer/encode/jpeg.hpp"
 #include "server/jobs/preview.hpp"
-#include "server/jobs/relay.hpp"
+#include "server/jobs/segment_opener.hpp"
 #include "server/storage/retry.hpp"
 
 namespace carom {
@@ -18,8 +18,8 @@ struct LostSegment {
 
 }  // namespace
 
-JobRunner::JobRunner(const Workplace& place, Activity& activity, std::string worker, const std::string& job_id)
-    : job(place.queue.find(job_id)), place_(place), activity_(activity), worker_(std::move(worker)) {}
+JobRunner::JobRunner(const WorkerContext& context, Activity& activity, std::string worker, const std::string& job_id)
+    : job(context.queue.find(job_id)), context_(context), activity_(activity), worker_(std::move(worker)) {}
 
 JobRunner::~JobRunner() {
   if (segments_ == 0) return;
@@ -27,27 +27,27 @@ JobRunner::~JobRunner() {
       fmt::format("job {}: this worker made {} of its segments, and simulated {} ticks", job.id, segments_, ticks_));
 }
 
-Made JobRunner::make(const Claim& claim) {
+PartResult JobRunner::make(const Claim& claim) {
   claim_ = &claim;
   stop_ = claim.stop.get_token();
-  Made made = write_part();
-  if (warning_) outlast([&] { place_.queue.leases.warn(claim.lease, *warning_); }, stop_);
+  PartResult made = write_part();
+  if (warning_) retry_while_unavailable([&] { context_.queue.leases.warn(claim.lease, *warning_); }, stop_);
   warning_.reset();
   return made;
 }
 
-Made JobRunner::write_part() {
+PartResult JobRunner::write_part() {
   if (const auto* rows = std::get_if<CsvRequest>(&task_.output)) return write_rows(*rows);
   const auto& request = std::get<RenderRequest>(task_.output);
   if (segment_count(request) == 1) return write_whole(request);
   return claim_->lease.part == Lease::kJoin ? join(request) : write_segment(request);
 }
 
-// They are one pass, so one part.
-Made JobRunner::write_rows(const CsvRequest& request) {
+// A CSV job is one pass, and so one part.
+PartResult JobRunner::write_rows(const CsvRequest& request) {
   constexpr std::size_t kPieceBytes = 1 << 20;
-  Playback playback(place_.engine, task_.scene);
-  playback.listen(fault_keeper());
+  Playback playback(context_.engine, task_.scene);
+  playback.listen(warning_recorder());
   return write_result([&](OutputFile& out) {
     std::string piece;
     std::int64_t bytes = 0;
@@ -57,7 +57,7 @@ Made JobRunner::write_rows(const CsvRequest& request) {
         out.write(piece);
         piece.clear();
       }
-      pace_.give_way(stop_);
+      pace_.yield_to_live(stop_);
     };
     write_csv(playback, request, sink, stop_, [&](std::int64_t done) { activity_.report(done); });
     out.write(piece);
@@ -65,39 +65,39 @@ Made JobRunner::write_rows(const CsvRequest& request) {
   });
 }
 
-Made JobRunner::write_whole(const RenderRequest& request) {
+PartResult JobRunner::write_whole(const RenderRequest& request) {
   return write_result([&](OutputFile& out) { render(request).write_whole(out, stop_); });
 }
 
-Made JobRunner::write_segment(const RenderRequest& request) {
+PartResult JobRunner::write_segment(const RenderRequest& request) {
   const Lease& lease = claim_->lease;
   const Segment segment = segment_at(request, lease.part);
   const std::string key = names_.segment(lease.id, lease.part);
   first_frame_ = segment.first;
   check_room(0);
 
-  Relay relay(place_.queue, *claim_, render(request), request);
-  relay.before_drawing(last_segment_ == lease.part - 1, worker_);
+  SegmentOpener opener(context_.queue, *claim_, render(request), request);
+  opener.before_drawing(last_segment_ == lease.part - 1, worker_);
   const auto draw = [&](const fs::path& path) { render_->write_segment(lease.part, path, stop_); };
   const auto bytes = static_cast<std::int64_t>(files_.write(key, draw, stop_));
   if (last_frame_) files_.put(names_.last_frame(lease.id), *std::exchange(last_frame_, {}), stop_);
-  relay.after_drawing();
+  opener.after_drawing();
 
   last_segment_ = lease.part;
   ++segments_;
   ticks_ = render_->ticks_passed();
-  return {.what = Made::What::segment,
+  return {.type = PartResult::Type::segment,
           .frames = segment.end - segment.first,
-          .bytes = bytes + relay.lasting_bytes(),
-          .spent_file = relay.spent_file()};
+          .bytes = bytes + opener.lasting_bytes(),
+          .spent_file = opener.spent_file()};
 }
 
-Made JobRunner::join(const RenderRequest& request) {
+PartResult JobRunner::join(const RenderRequest& request) {
   render_.reset();
-  const std::int64_t parts_bytes = outlast([&] { return place_.queue.find(job.id); }, stop_).bytes;
+  const std::int64_t parts_bytes = retry_while_unavailable([&] { return context_.queue.find(job.id); }, stop_).bytes;
   check_room(parts_bytes);  // For a moment there are both the parts and the whole.
   const std::vector<std::string> leases =
-      outlast([&] { return place_.queue.leases.segments_of(claim_->lease.job); }, stop_);
+      retry_while_unavailable([&] { return context_.queue.leases.segments_of(claim_->lease.job); }, stop_);
   if (std::ssize(leases) != segment_count(request)) throw Error(ErrorCode::failed, "its segments are not all recorded");
   if (const std::shared_ptr<const File> file = files_.open(names_.last_frame(leases.back()))) {
     last_frame_ = file->contents();
@@ -114,7 +114,7 @@ Made JobRunner::join(const RenderRequest& request) {
   } catch (const LostSegment& lost) {
     last_frame_.reset();
     last_segment_.reset();
-    return {.what = Made::What::nothing, .lost_segments = lost_segments(leases, lost.index)};
+    return {.type = PartResult::Type::nothing, .lost_segments = lost_segments(leases, lost.index)};
   }
 }
 
@@ -132,7 +132,8 @@ std::vector<std::int64_t> JobRunner::lost_segments(const std::vector<std::string
   return lost;
 }
 
-Made JobRunner::write_result(const std::function<void(OutputFile&)>& fill_and_commit, std::int64_t replaced_bytes) {
+PartResult JobRunner::write_result(const std::function<void(OutputFile&)>& fill_and_commit,
+                                   std::int64_t replaced_bytes) {
   const std::string& lease = claim_->lease.id;
   const std::string key = names_.result(lease, job.format);
   const auto make = [&](const fs::path& path) {
@@ -147,31 +148,31 @@ Made JobRunner::write_result(const std::function<void(OutputFile&)>& fill_and_co
 
 Render& JobRunner::render(const RenderRequest& request) {
   if (render_) return *render_;
-  RenderHooks hooks{.before_draw = [this] { give_way(); },
+  RenderHooks hooks{.before_draw = [this] { yield_to_live(); },
                     .on_frame =
                         [this](std::int64_t done, const Frame& frame) {
                           activity_.report(done - first_frame_, frame);
                           if (done == job.total) last_frame_ = encode_jpeg(preview_of(frame));
                         },
                     .around_encoding = [this](const std::function<void()>& work) { meter_.run(work); },
-                    .on_event = fault_keeper()};
-  return render_.emplace(place_.engine, task_.scene, request, std::move(hooks));
+                    .on_event = warning_recorder()};
+  return render_.emplace(context_.engine, task_.scene, request, std::move(hooks));
 }
 
-EventListener JobRunner::fault_keeper() {
+EventListener JobRunner::warning_recorder() {
   return [this](const Event& event) {
     if (!warning_ && !event.fault.empty()) warning_ = event.fault;
   };
 }
 
 void JobRunner::check_room(std::int64_t bytes) {
-  outlast([&] { place_.queue.check_room(bytes); }, stop_);
+  retry_while_unavailable([&] { context_.queue.check_room(bytes); }, stop_);
 }
 
-void JobRunner::give_way() {
-  const bool is_pressed = place_.priority.is_pressed();
+void JobRunner::yield_to_live() {
+  const bool is_pressed = context_.priority.is_pressed();
   if (!is_pressed) meter_.pause();
-  pace_.give_way(stop_, is_pressed ? meter_.take() / place_.engine.threads() : Duration{});
+  pace_.yield_to_live(stop_, is_pressed ? meter_.take() / context_.engine.threads() : Duration{});
 }
 
 }  // namespace carom

@@ -18,9 +18,9 @@ LeaseReaper::LeaseReaper(JobQueue& queue) : queue_(queue) {
 
 // While the database was away nobody could renew a lease, so afterwards all get a lease's time before they are judged.
 void LeaseReaper::watch(const std::stop_token& stop) {
-  const Duration lease = queue_.cadence.lease;
+  const Duration lease = queue_.timing.lease;
   Instant answered = std::chrono::steady_clock::now(), judges_from = answered;
-  while (rest(lease / 5, stop), !stop.stop_requested()) {
+  while (sleep_for(lease / 5, stop), !stop.stop_requested()) {
     try_once([&] {
       const std::vector<Lease> expired = queue_.leases.expired();
       const Instant now = std::chrono::steady_clock::now();
@@ -41,7 +41,7 @@ void LeaseReaper::take_back(const std::vector<Lease>& expired) {
                                                    kMostTries)});
     } else if (queue_.leases.take_back(lease)) {
       log_warning(fmt::format("job {} takes back its {}, whose worker is gone", lease.job_id, lease.name()));
-      queue_.openings.ring();
+      queue_.openings.notify();
       try_once([&] { queue_.tidy(lease.job_id); });
     }
   }

@@ -18,7 +18,7 @@ using namespace std::chrono_literals;
 constexpr int kLeasesOfPatience = 10;
 
 // A process that is alone hears of every change, and its leases last until its next start, however long it sleeps.
-Cadence cadence_of(bool is_shared, LeaseStore::Time lease) {
+LeaseTiming timing_of(bool is_shared, LeaseStore::Time lease) {
   if (!is_shared) return {.lease = std::chrono::years{10}, .beat = 200ms, .poll = Duration::max()};
   return {.lease = lease, .beat = std::min<Duration>(lease / 5, 500ms), .poll = 250ms};
 }
@@ -33,10 +33,10 @@ JobQueue::JobQueue(Stores& stores, JobOptions job_options)
       files(stores.files()),
       options(std::move(job_options)),
       is_shared(stores.is_shared()),
-      cadence(cadence_of(is_shared, options.lease)) {}
+      timing(timing_of(is_shared, options.lease)) {}
 
-void JobQueue::wait(const Notifier& bell, std::uint64_t heard, Duration most, const std::stop_token& stop) const {
-  bell.wait(heard, std::min(most, cadence.poll), stop);
+void JobQueue::wait(const Notifier& notifier, std::uint64_t seen, Duration most, const std::stop_token& stop) const {
+  notifier.wait(seen, std::min(most, timing.poll), stop);
 }
 
 Job JobQueue::submit(const Job& job, std::optional<std::int64_t> most_of_owner) {
@@ -51,8 +51,8 @@ Job JobQueue::submit(const Job& job, std::optional<std::int64_t> most_of_owner) 
     throw Error(ErrorCode::too_many, fmt::format("the queue is full: it holds {} unfinished jobs",
                                                  readable(static_cast<double>(options.max_queue))));
   }
-  changes.ring();
-  openings.ring();
+  changes.notify();
+  openings.notify();
   return *added;
 }
 
@@ -94,7 +94,7 @@ void JobQueue::remove(const std::string& id, const std::stop_token& stop) {
 // The store has ruled the job out by now, so it cannot be claimed after this look at what is running.
 void JobQueue::halt(const std::string& id, const std::stop_token& stop) {
   for (;;) {
-    const auto heard = claim_ended_.rings();
+    const auto seen = claim_ended_.count();
     bool is_running = false;
     std::unique_lock lock(mutex_);
     for (const std::shared_ptr<const Claim>& claim : claims_) {
@@ -104,11 +104,11 @@ void JobQueue::halt(const std::string& id, const std::stop_token& stop) {
     }
     lock.unlock();
     if (!is_running) break;
-    if (stop.stop_requested()) return changes.ring();  // The worker tidies up too.
-    claim_ended_.wait(heard, 1min, stop);
+    if (stop.stop_requested()) return changes.notify();  // The worker tidies up too.
+    claim_ended_.wait(seen, 1min, stop);
   }
   try_once([&] { tidy(id); });  // What a file store that is down keeps is swept later.
-  changes.ring();
+  changes.notify();
 }
 
 void JobQueue::check_room(std::int64_t bytes) {
@@ -127,7 +127,6 @@ void JobQueue::tidy(const std::string& id) {
   std::optional<Job> job = store.find(id);
   if (!job || (job->has_ended() && job->status != JobStatus::succeeded)) return names.remove_from(files);
   if (job->has_ended()) files.remove(names.parts());
-  if (job->has_ended() && job->result_lease.empty()) return;
 
   std::vector<std::pair<std::string, std::string>> found;
   for (const std::string& folder : {names.parts(), names.results()}) {
@@ -142,16 +141,16 @@ void JobQueue::tidy(const std::string& id) {
 
 std::shared_ptr<const Claim> JobQueue::begin_work(const std::string& maker, const std::optional<Lease>& last) {
   const std::scoped_lock lock(mutex_);
-  std::optional<Lease> lease = leases.claim(maker, cadence.lease, last);
+  std::optional<Lease> lease = leases.claim(maker, timing.lease, last);
   if (!lease) return nullptr;
-  if (lease->was_queued) changes.ring();
+  if (lease->was_queued) changes.notify();
   return claims_.emplace_back(std::make_shared<const Claim>(std::move(*lease)));
 }
 
 void JobQueue::end_work(const std::shared_ptr<const Claim>& claim) {
   const std::scoped_lock lock(mutex_);
   std::erase(claims_, claim);
-  claim_ended_.ring();
+  claim_ended_.notify();
 }
 
 bool JobQueue::conclude(const Lease& lease, JobEnding ending) {
@@ -162,7 +161,7 @@ bool JobQueue::conclude(const Lease& lease, JobEnding ending) {
   const bool has_ended = store.end(lease.job_id, ending);
   if (has_ended) {
     log_info(fmt::format("job {} {}", lease.job_id, ending.error ? "failed: " + *ending.error : "succeeded"));
-    changes.ring();
+    changes.notify();
   }
   try_once([&] { tidy(lease.job_id); });
   return has_ended;
@@ -171,7 +170,7 @@ bool JobQueue::conclude(const Lease& lease, JobEnding ending) {
 void JobQueue::restart_stranded() {
   for (const auto& [id, maker] : leases.restart_stranded(kLeasesOfPatience * options.lease)) {
     log_info(fmt::format("job {} starts over: it was begun by {}, and no such worker is left", id, maker));
-    openings.ring();
+    openings.notify();
     tidy(id);
   }
 }

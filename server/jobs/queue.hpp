@@ -3,7 +3,7 @@
 //
 //   JobQueue queue(stores, options);
 //   Job job = queue.submit(make_job(...));  // Routes call this half,
-//   LeaseReaper overseer(queue);               // and these four have threads of their own.
+//   LeaseReaper reaper(queue);              // and these four have threads of their own.
 //   Worker worker(queue, engine, priority);
 //   WebhookSender webhooks(queue, key, root);
 //   Housekeeper housekeeper(queue);
@@ -34,10 +34,10 @@ struct Claim {
   const std::stop_source stop;
 };
 
-struct Cadence {
+struct LeaseTiming {
   LeaseStore::Time lease;
-  Duration beat;  // Between a busy worker's reports.
-  Duration poll;  // Between looks for what other processes have done.
+  Duration beat;  // A busy worker reports this often.
+  Duration poll;  // Other processes' changes are looked for this often.
 };
 
 Error no_job(const std::string& id);
@@ -50,13 +50,13 @@ class JobQueue {
   LeaseStore& leases;
   FileStore& files;
   const JobOptions options;
-  const bool is_shared;  // With other processes.
-  const Cadence cadence;
-  Notifier changes;   // Rings when this process adds or removes a job, or changes its status.
-  Notifier openings;  // Rings when it gives workers a part to claim.
+  const bool is_shared;  // Other processes use the same stores.
+  const LeaseTiming timing;
+  Notifier changes;   // Is notified when this process adds or removes a job, or changes its status.
+  Notifier openings;  // Is notified when this process gives workers a part to claim.
 
-  // As Notifier::wait(), but no longer than it takes to miss what another process does.
-  void wait(const Notifier& bell, std::uint64_t heard, Duration most, const std::stop_token& stop) const;
+  // Waits on the notifier, but no longer than it takes to miss what another process does.
+  void wait(const Notifier& notifier, std::uint64_t seen, Duration most, const std::stop_token& stop) const;
 
   // Returns the job, or the earlier one with its idempotency key. Throws `too_many` at a limit.
   Job submit(const Job& job, std::optional<std::int64_t> most_of_owner = {});
@@ -76,10 +76,10 @@ class JobQueue {
   // Removes the files that the job, as it now stands, has no use for. Work on it may be under way.
   void tidy(const std::string& id);
 
-  // For workers: the next part, or null; and the end of their work on it, however that went.
+  // A worker claims the next part, or gets null, and ends its work on the claim however that went.
   std::shared_ptr<const Claim> begin_work(const std::string& maker, const std::optional<Lease>& last);
   void end_work(const std::shared_ptr<const Claim>& claim);
-  // Ends the lease's job, and tidies up. False if the lease is no longer held.
+  // Ends the lease's job, and tidies up. Returns false if the lease is no longer held.
   bool conclude(const Lease& lease, JobEnding ending);
   // Starts over the jobs that no worker is left to go on with.
   void restart_stranded();

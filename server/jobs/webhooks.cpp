@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "protocol/json/writing.hpp"
 #include "server/jobs/address.hpp"
 #include "server/jobs/job_json.hpp"
 #include "server/runtime/crypto.hpp"
@@ -16,7 +17,7 @@ using namespace std::chrono_literals;
 constexpr std::string_view kSecretPrefix = "whsec_";
 constexpr std::chrono::seconds kTimeout = JobStore::kDeliveryLease / 2;
 
-// After 1, 2, 4, … seconds, and then hourly for a day.
+// Attempts follow after 1, 2, 4, … seconds, and then hourly for a day.
 std::optional<std::chrono::seconds> pause_after(std::int64_t attempts) {
   constexpr std::int64_t kMostAttempts = 36;
   if (attempts >= kMostAttempts) return std::nullopt;
@@ -38,7 +39,7 @@ WebhookSender::WebhookSender(JobQueue& queue, std::string key, std::string root)
     : queue_(queue), key_(std::move(key)), root_(std::move(root)), threads_(4) {
   for (std::jthread& thread : threads_) {
     thread = std::jthread([this](const std::stop_token& stop) {
-      while (!stop.stop_requested()) persist([&] { send_next_or_wait(stop); }, stop);
+      while (!stop.stop_requested()) retry_until_done([&] { send_next_or_wait(stop); }, stop);
     });
   }
 }
@@ -48,10 +49,10 @@ WebhookSender::~WebhookSender() {
 }
 
 void WebhookSender::send_next_or_wait(const std::stop_token& stop) {
-  const auto heard = queue_.changes.rings();
+  const auto seen = queue_.changes.count();
   const std::optional<Timestamp> due = queue_.store.next_delivery();
   const std::chrono::milliseconds wait = due ? *due - present_time() : 1h;
-  if (wait > 0s) return queue_.wait(queue_.changes, heard, wait, stop);
+  if (wait > 0s) return queue_.wait(queue_.changes, seen, wait, stop);
   if (const std::optional<Job> job = queue_.store.claim_delivery()) deliver(*job, stop);
 }
 
@@ -80,13 +81,13 @@ void WebhookSender::deliver(const Job& job, const std::stop_token& stop) {
 }
 
 int WebhookSender::post(Job job, const std::stop_token& stop) const {
-  job.delivery = {};  // So that every attempt has the same body.
+  job.delivery = {};  // Every attempt must have the same body.
   const std::string id = "msg_" + job.id;
   const std::time_t now = std::chrono::system_clock::to_time_t(present_time());
+  const std::string event = dump_json({{"type", "job.finished"}, {"timestamp", time_text(job.finished_at)}});
   HttpCall call{.method = "POST",
                 .url = job.webhook.value(),
-                .body = fmt::format(R"({{"type":"job.finished","timestamp":"{}","data":{}}})",
-                                    time_text(job.finished_at.value()), job_json(root_, job)),
+                .body = with_member(event, "data", job_json(root_, job)),
                 .timeout = kTimeout,
                 .sink = [](std::string_view) {}};
   const std::string signature = to_base64(hmac_sha256(key_, fmt::format("{}.{}.{}", id, now, call.body)));

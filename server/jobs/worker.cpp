@@ -21,10 +21,10 @@ constexpr Duration kKeepsRender = 5s;
 
 // How the work on a part has ended.
 struct Attempt {
-  std::string_view outcome;  // As the metrics name it.
+  std::string_view outcome;  // The word that the metrics use.
   std::int64_t frames = 0;
   bool is_outage = false;     // A store, a device or this machine's disk has failed.
-  bool stands_aside = false;  // Another worker should have the next try.
+  bool yields_retry = false;  // Another worker should have the next try.
 };
 
 std::set<std::string> gpu_models(const Engine& engine) {
@@ -47,7 +47,7 @@ int usual_slots(const Engine& engine) {
 
 class Worker::Slot {
  public:
-  Slot(Worker& worker, const Workplace& place) : worker_(worker), place_(place) {}
+  Slot(Worker& worker, const WorkerContext& context) : worker_(worker), context_(context) {}
 
   void start() {
     thread_ = std::jthread([this](const std::stop_token& stop) { work(stop); });
@@ -59,45 +59,45 @@ class Worker::Slot {
     std::optional<Backoff> outage;
     Instant busy = Clock::now();
     while (!stop.stop_requested()) {
-      const auto heard = queue_.openings.rings();
+      const auto seen = queue_.openings.count();
       std::optional<Attempt> ended;
       const bool has_worked = try_once([&] {
-        if (outage) queue_.files.check(stop);  // Or it would claim what it cannot store.
-        ended = take_a_part(stop);
+        if (outage) queue_.files.check(stop);  // A worker must not claim what it cannot store.
+        ended = work_on_next_part(stop);
       });
       if (!has_worked || (ended && ended->is_outage)) {
         activity_.idle();
-        (outage ? *outage : outage.emplace()).rest(stop);
+        (outage ? *outage : outage.emplace()).sleep(stop);
         continue;
       }
       outage.reset();
-      if (ended && !ended->stands_aside) {
+      if (ended && !ended->yields_retry) {
         busy = Clock::now();
         continue;
       }
       activity_.idle();
       if (Clock::now() - busy >= kKeepsRender) runner_.reset();
       if (ended) {
-        rest(queue_.cadence.lease, stop);
+        sleep_for(queue_.timing.lease, stop);
       } else {
-        queue_.wait(queue_.openings, heard, runner_ ? kKeepsRender : 1h, stop);
+        queue_.wait(queue_.openings, seen, runner_ ? kKeepsRender : 1h, stop);
       }
     }
     runner_.reset();
     if (last_) try_once([&] { queue_.leases.set_aside(last_->job); });
   }
 
-  // Nothing if there is none.
-  std::optional<Attempt> take_a_part(const std::stop_token& stop) {
-    std::unique_lock turn(worker_.turn_);
+  // Gives nothing if no part is waiting.
+  std::optional<Attempt> work_on_next_part(const std::stop_token& stop) {
+    std::unique_lock turn(worker_.claiming_);
     const std::shared_ptr<const Claim> claim = stop.stop_requested() ? nullptr : queue_.begin_work(maker_, last_);
     if (!claim) return std::nullopt;
     const Lease& lease = claim->lease;
     const std::stop_callback forward(stop, [&] { claim->stop.request_stop(); });
     activity_.begin(claim);
 
-    std::unique_lock alone(worker_.floor_, std::defer_lock);
-    std::shared_lock together(worker_.floor_, std::defer_lock);
+    std::unique_lock alone(worker_.running_, std::defer_lock);
+    std::shared_lock together(worker_.running_, std::defer_lock);
     if (lease.tries > 1) {
       alone.lock();
     } else {
@@ -106,7 +106,7 @@ class Worker::Slot {
     }
     if (last_ && last_->priority < lease.priority) {
       try_once([&] { queue_.leases.set_aside(last_->job); });
-      queue_.changes.ring();
+      queue_.changes.notify();
     }
     last_ = lease;
     const Instant began = Clock::now();
@@ -123,10 +123,10 @@ class Worker::Slot {
     const Lease& lease = claim.lease;
     try {
       if (!runner_ || runner_->job.id != lease.job_id)
-        runner_.emplace(place_, activity_, heartbeat_.worker, lease.job_id);
-      const Made made = runner_->make(claim);
+        runner_.emplace(context_, activity_, heartbeat_.worker, lease.job_id);
+      const PartResult made = runner_->make(claim);
       bool counts = false;
-      persist([&] { counts = record(lease, made); }, stop);
+      retry_until_done([&] { counts = record(lease, made); }, stop);
       return counts ? Attempt{.outcome = "done", .frames = made.frames} : Attempt{.outcome = "lost"};
     } catch (const std::bad_alloc&) {
       return settle(claim, {ErrorCode::failed, "out of memory: use fewer particles or a smaller frame"}, stop);
@@ -153,24 +153,24 @@ class Worker::Slot {
       bool was_held = false;
       hand_back(lease, [&] { was_held = queue_.leases.give_up(lease); }, stop);
       if (was_held) log_warning(fmt::format("job {} tries its {} again: {}", lease.job_id, lease.name(), error.what()));
-      return {.outcome = "failed", .stands_aside = was_held};
+      return {.outcome = "failed", .yields_retry = was_held};
     }
-    persist([&] { queue_.conclude(lease, {.error = error.what()}); }, stop);
+    retry_until_done([&] { queue_.conclude(lease, {.error = error.what()}); }, stop);
     return {.outcome = "failed"};
   }
 
-  // False if the lease is no longer held.
-  bool record(const Lease& lease, const Made& made) {
-    if (made.what == Made::What::result) {
+  // Returns false if the lease is no longer held.
+  bool record(const Lease& lease, const PartResult& made) {
+    if (made.type == PartResult::Type::result) {
       const bool counts =
           queue_.conclude(lease, {.status = JobStatus::succeeded, .frames = made.frames, .bytes = made.bytes});
       runner_.reset();
       return counts;
     }
-    if (made.what == Made::What::nothing) {
+    if (made.type == PartResult::Type::nothing) {
       queue_.leases.redo(lease, made.lost_segments);
       log_warning(fmt::format("job {} makes {} missing segments again", lease.job_id, made.lost_segments.size()));
-      queue_.openings.ring();
+      queue_.openings.notify();
       return true;
     }
     if (!queue_.leases.complete(lease, made.frames, made.bytes)) {
@@ -184,15 +184,15 @@ class Worker::Slot {
   }
 
   void hand_back(const Lease& lease, const std::function<void()>& let_go, const std::stop_token& stop) {
-    persist(let_go, stop);
-    queue_.changes.ring();
+    retry_until_done(let_go, stop);
+    queue_.changes.notify();
     try_once([&] { queue_.tidy(lease.job_id); });
   }
 
   Worker& worker_;
-  const Workplace place_;
-  JobQueue& queue_ = place_.queue;
-  const std::string maker_ = maker_of(place_.engine);
+  const WorkerContext context_;
+  JobQueue& queue_ = context_.queue;
+  const std::string maker_ = maker_of(context_.engine);
   Activity activity_;
   Heartbeat heartbeat_{queue_, activity_, maker_};
   std::optional<JobRunner> runner_;
@@ -202,9 +202,9 @@ class Worker::Slot {
 
 Worker::Worker(JobQueue& queue, const Engine& engine, const LivePriority& priority) {
   for (int slot = 0; slot < queue.options.slots.value_or(usual_slots(engine)); ++slot) {
-    slots_.push_back(std::make_unique<Slot>(*this, Workplace{queue, engine, priority}));
+    slots_.push_back(std::make_unique<Slot>(*this, WorkerContext{queue, engine, priority}));
   }
-  // In a cluster the overseers see to this, once they know that the others have had time to be heard.
+  // In a cluster the lease reapers do this, once the other workers have had time to report.
   if (!queue.is_shared) try_once([&] { queue.restart_stranded(); });
   for (const std::unique_ptr<Slot>& slot : slots_) slot->start();
 }

@@ -22,9 +22,9 @@ class Worker {
   class Slot;
 
   // A part that was in hand when a process died is tried with nothing beside it, so that no other shares the blame.
-  // Its slot keeps the others from claiming, and waits until they have left the floor.
-  std::mutex turn_;
-  std::shared_mutex floor_;
+  // Its slot keeps the others from claiming, and waits until their parts have ended.
+  std::mutex claiming_;
+  std::shared_mutex running_;
   std::vector<std::unique_ptr<Slot>> slots_;
 };
 

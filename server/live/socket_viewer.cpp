@@ -8,6 +8,7 @@
 #include <utility>
 
 #include "protocol/base/text.hpp"
+#include "protocol/json/writing.hpp"
 #include "protocol/requests/messages.hpp"
 #include "server/access/caller.hpp"
 #include "server/http/message.hpp"
@@ -209,8 +210,7 @@ class SocketViewer final : public http::SocketListener,
   }
 
   void send_error(std::optional<std::int64_t> seq, const Error& error) {
-    socket_->send_text(fmt::format(R"({{"type":"error","seq":{},"problem":{}}})", seq ? std::to_string(*seq) : "null",
-                                   http::problem_json(error)));
+    socket_->send_text(dump_json({{"type", "error"}, {"seq", seq}, {"problem", http::problem_json(error)}}));
   }
 
   // A ping follows each state, and the next waits for its pong, so states never pile up in a slow link.

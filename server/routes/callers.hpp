@@ -10,11 +10,11 @@ std::string_view root_of(const Services& services, const http::Request& request)
 
 // The query's `owner`, which the next two read. They throw `not_found` for what is out of the caller's reach.
 Parameter owner_parameter(std::string help);
-std::optional<std::string> owner_to_list(const http::Request& request);  // Nothing stands for everyone.
-std::string owner_of_scene(const http::Request& request);                // Of the path's {name}.
+std::optional<std::string> owner_to_list(const http::Request& request);  // Gives nothing for everyone.
+std::string owner_of_scene(const http::Request& request);                // The scene is the path's {name}.
 Error no_scene(const http::Request& request);
 
-// For a `scene` that is a name and no preset's.
+// Looks up a request's `scene` among the caller's saved scenes.
 SavedSceneLookup saved_scenes_of(const Services& services, const Caller& caller);
 
 void check_disk_quota(const Services& services, const Caller& caller, std::int64_t more_bytes);  // Throws `too_many`.

@@ -75,12 +75,12 @@ Response list_jobs(const Services& services, const Request& request) {
                        [&](const Job& job) { return job_json(root_of(services, request), job); });
 }
 
-// A change of status in this process rings the bell. Progress does not, and is looked at a few times a second.
+// A change of status in this process is notified. Progress is not, and is looked at a few times a second.
 void write_events(const Services& services, const Request& request, const Write& write) {
   constexpr auto kKeepAlive = 15s;  // Proxies drop a silent stream.
   std::string sent;
   for (Instant written; !request.stop.stop_requested();) {
-    const auto heard = services.jobs.changes.rings();
+    const auto seen = services.jobs.changes.count();
     const Job job = services.jobs.find(request.path("id"));
     const Instant now = std::chrono::steady_clock::now();
     if (std::string json = job_json(root_of(services, request), job); json != sent || now - written >= kKeepAlive) {
@@ -89,7 +89,7 @@ void write_events(const Services& services, const Request& request, const Write&
       written = now;
     }
     if (job.has_ended()) return;
-    services.jobs.wait(services.jobs.changes, heard,
+    services.jobs.wait(services.jobs.changes, seen,
                        job.status == JobStatus::running ? 200ms : written + kKeepAlive - now, request.stop);
   }
 }
@@ -122,7 +122,7 @@ Response result(const Services& services, const Request& request) {
   std::shared_ptr<const File> file = services.jobs.files.open(JobFiles{job.id}.result(job.result_lease, job.format));
   if (!file) throw Error(ErrorCode::not_found, "the job's result has been removed from the server's disk");
   const std::string name = result_file_name(job.name.value_or(job.id), job.format);
-  const std::optional<Format> format = format_of_file(name);
+  const std::optional<Format> format = format_named(job.format);
   const std::string type = format ? std::string(traits(*format).media_type) : kCsvType + std::string("; charset=utf-8");
   Response response = file_response(request, std::move(file), type, '"' + job.id + '"');
   return response.status < 400 ? std::move(response).download(name) : std::move(response);
@@ -131,7 +131,7 @@ Response result(const Services& services, const Request& request) {
 std::vector<std::string> result_types() {
   std::vector<std::string> types;
   for (const std::string& name : new_job_table().member("format")->names) {
-    const std::optional<Format> format = format_of_file('.' + name);
+    const std::optional<Format> format = format_named(name);
     types.emplace_back(format ? traits(*format).media_type : kCsvType);
   }
   return types;

@@ -1,5 +1,6 @@
 #include <fmt/core.h>
 
+#include "protocol/json/writing.hpp"
 #include "server/access/grant_cache.hpp"
 #include "server/access/grants.hpp"
 #include "server/routes/bodies.hpp"
@@ -15,12 +16,13 @@ constexpr const char* kTag = "Access";
 
 // A browser never sends a fragment, so no proxy can log the secret.
 Response publish(const Services& services, const Request& request, const NewGrant& made) {
-  services.directory.store.add(made.grant);
-  services.directory.catch_up();
+  services.grants.store.add(made.grant);
+  services.grants.catch_up();
   log_info(fmt::format("{} made the {} link {}", request.caller->id, name_of(made.grant.link->kind), made.grant.id));
-  const std::string url = fmt::format("{}/#/link/{}", root_of(services, request), made.secret);
-  return json_response(link_json(made.grant, fmt::format(R"(,"token":"{}","url":{})", made.secret, json_string(url))),
-                       201);
+  Json link = link_json(made.grant);
+  link["token"] = made.secret;
+  link["url"] = fmt::format("{}/#/link/{}", root_of(services, request), made.secret);
+  return json_response(link, 201);
 }
 
 Response share_session(const Services& services, const Request& request) {
@@ -38,7 +40,7 @@ Response share_scene(const Services& services, const Request& request) {
 }
 
 std::vector<Grant> links_in_reach(const Services& services, const Caller& caller) {
-  std::vector<Grant> links = services.directory.store.all();
+  std::vector<Grant> links = services.grants.store.all();
   std::erase_if(links,
                 [&](const Grant& one) { return !one.link || one.has_expired() || !caller.reaches_all_of(one.owner); });
   return links;
@@ -46,7 +48,7 @@ std::vector<Grant> links_in_reach(const Services& services, const Caller& caller
 
 Response list_links(const Services& services, const Request& request) {
   std::vector<std::string> items;
-  for (const Grant& link : links_in_reach(services, *request.caller)) items.push_back(link_json(link));
+  for (const Grant& link : links_in_reach(services, *request.caller)) items.push_back(dump_json(link_json(link)));
   return list_response(items);
 }
 
@@ -55,8 +57,8 @@ Response revoke_link(const Services& services, const Request& request) {
   if (std::ranges::count(links_in_reach(services, *request.caller), id, &Grant::id) == 0) {
     throw Error(ErrorCode::not_found, "no link has that id");
   }
-  services.directory.store.remove_link(id);
-  services.directory.catch_up();
+  services.grants.store.remove_link(id);
+  services.grants.catch_up();
   log_info(fmt::format("{} revoked the link {}", request.caller->id, id));
   return {.status = 204};
 }

@@ -22,7 +22,7 @@ struct Services {
   Thumbnails& thumbnails;
   JobQueue& jobs;
   SceneStore& scenes;
-  GrantCache& directory;
+  GrantCache& grants;
   std::string public_root;  // The public URL, if there is one, with no slash at its end.
 };
 

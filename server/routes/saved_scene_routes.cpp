@@ -1,5 +1,6 @@
 #include <fmt/format.h>
 
+#include "protocol/json/writing.hpp"
 #include "protocol/timeline/timeline.hpp"
 #include "renderer/playback/scene_check.hpp"
 #include "server/access/grant_cache.hpp"
@@ -27,8 +28,10 @@ constexpr std::string_view kSummarySchema = R"({
     "updated_at": {"type": "string", "format": "date-time"}}})";
 
 std::string summary_json(const SceneSummary& scene) {
-  return fmt::format(R"({{"name":{},"kind":{},"updated_at":"{}","owner":{}}})", json_string(scene.name),
-                     json_string(scene.kind), time_text(scene.updated_at), json_string(scene.owner));
+  return dump_json({{"name", scene.name},
+                    {"kind", scene.kind},
+                    {"updated_at", time_text(scene.updated_at)},
+                    {"owner", scene.owner}});
 }
 
 std::string find_scene(const Services& services, const Request& request) {
@@ -73,15 +76,15 @@ Response save_scene(const Services& services, const Request& request) {
   return json_response(text, is_new ? 201 : 200).tagged(etag_of(text));
 }
 
-// Its links go in the same step, or they would open the next scene of that name.
+// The scene's links go in the same step, or they would open the next scene of that name.
 Response delete_scene(const Services& services, const Request& request) {
   const std::string owner = owner_of_scene(request), name = request.path("name");
   services.scenes.remove(owner, name, [&](const std::optional<std::string>& present) {
     if (!present) throw no_scene(request);
     check_against(request, present);
-    services.directory.store.remove_links_to_scene(owner, name);
+    services.grants.store.remove_links_to_scene(owner, name);
   });
-  services.directory.catch_up();
+  services.grants.catch_up();
   return {.status = 204};
 }
 

@@ -1,5 +1,4 @@
-#include <fmt/format.h>
-
+#include "protocol/json/writing.hpp"
 #include "protocol/presets/presets.hpp"
 #include "renderer/output/embedded_scene.hpp"
 #include "server/routes/routes.hpp"
@@ -23,8 +22,10 @@ constexpr std::string_view kPresetSchema = R"({
 Response list_presets(const Request&) {
   std::vector<std::string> items;
   for (const Preset& item : presets()) {
-    items.push_back(fmt::format(R"({{"name":{},"kind":{},"description":{},"poster_time":{}}})", json_string(item.name),
-                                json_string(item.scene.kind()), json_string(item.description), item.poster_time));
+    items.push_back(dump_json({{"name", item.name},
+                               {"kind", item.scene.kind()},
+                               {"description", item.description},
+                               {"poster_time", json_number(item.poster_time)}}));
   }
   return list_response(items);
 }

@@ -1,5 +1,6 @@
 #include <fmt/core.h>
 
+#include "protocol/json/writing.hpp"
 #include "server/access/grants.hpp"
 #include "server/http/access.hpp"
 #include "server/routes/routes.hpp"
@@ -14,20 +15,22 @@ constexpr const char* kTag = "Access";
 
 Response describe_caller(const Request& request) {
   const Caller& caller = *request.caller;
-  return json_response(token_json(caller, caller.link ? R"(,"link":)" + link_json(caller) : ""));
+  Json token = token_json(caller);
+  if (caller.link) token["link"] = link_json(caller);
+  return json_response(token);
 }
 
-Response create_token(GrantCache& directory, const Request& request) {
+Response create_token(GrantCache& grants, const Request& request) {
   const NewGrant made = make_token(read_document(new_token_table(), request.body).root());
-  directory.store.add(made.grant);
-  directory.catch_up();
+  grants.store.add(made.grant);
+  grants.catch_up();
   log_info(fmt::format("{} made the {} token {}", request.caller->id, name_of(made.grant.role), made.grant.id));
   return json_response(new_token_json(made), 201);
 }
 
-Response delete_token(GrantCache& directory, const Request& request) {
-  revoke_token(directory.store, request.path("name"));
-  directory.catch_up();
+Response delete_token(GrantCache& grants, const Request& request) {
+  revoke_token(grants.store, request.path("name"));
+  grants.catch_up();
   log_info(fmt::format("{} revoked the token {}", request.caller->id, request.path("name")));
   return {.status = 204};
 }
@@ -68,7 +71,7 @@ void add_login_routes(Api& api) {
 }  // namespace
 
 void add_token_routes(Api& api, const Services& services) {
-  GrantCache& directory = services.directory;
+  GrantCache& grants = services.grants;
   api.state_limit("wrong_tokens", WrongGuesses::kBurst);
   api.define("NewToken", new_token_table());
   api.define("Token", kTokenSchema);
@@ -95,7 +98,7 @@ void add_token_routes(Api& api, const Services& services) {
            .outcomes = {{201, "The token, with its secret, which is not shown again.", "Token"}},
            .errors = {409},
            .role = Role::admin,
-           .handler = [&](const Request& request) { return create_token(directory, request); }});
+           .handler = [&](const Request& request) { return create_token(grants, request); }});
   api.add({.method = "GET",
            .path = "/api/v1/tokens",
            .id = "listTokens",
@@ -103,7 +106,7 @@ void add_token_routes(Api& api, const Services& services) {
            .summary = "List the tokens",
            .outcomes = {{200, "All of them, expired ones too, oldest first.", "TokenList"}},
            .role = Role::admin,
-           .handler = [&](const Request&) { return list_response(tokens_json(directory.store)); }});
+           .handler = [&](const Request&) { return list_response(tokens_json(grants.store)); }});
   api.add({.method = "DELETE",
            .path = "/api/v1/tokens/{name}",
            .id = "revokeToken",
@@ -113,7 +116,7 @@ void add_token_routes(Api& api, const Services& services) {
            .outcomes = {{204, "It is gone, and so are the links that it made. Their open streams end."}},
            .errors = {404},
            .role = Role::admin,
-           .handler = [&](const Request& request) { return delete_token(directory, request); }});
+           .handler = [&](const Request& request) { return delete_token(grants, request); }});
 }
 
 }  // namespace carom

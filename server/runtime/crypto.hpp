@@ -11,7 +11,7 @@ std::string to_hex(std::string_view bytes);
 std::string to_base64(std::string_view bytes);
 std::optional<std::string> from_base64(std::string_view text);
 
-// That many bytes that nobody can guess, raw or in hex.
+// These give bytes that nobody can guess, raw or in hex.
 std::string random_bytes(std::size_t bytes);
 std::string random_hex(std::size_t bytes);
 

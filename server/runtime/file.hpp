@@ -21,11 +21,11 @@ class File {
   std::string contents() const;
 };
 
-// It stays readable if its name is deleted meanwhile.
+// The file stays readable if its name is deleted meanwhile.
 class DiskFile final : public File {
  public:
-  explicit DiskFile(const std::filesystem::path& path);  // To read.
-  DiskFile();  // To write and read back. It has no name, so it leaves no trace.
+  explicit DiskFile(const std::filesystem::path& path);  // Opens a file to read.
+  DiskFile();  // Makes a file to write and read back. It has no name, so it leaves no trace.
   DiskFile(const DiskFile&) = delete;
   DiskFile& operator=(const DiskFile&) = delete;
   ~DiskFile() override;

@@ -18,7 +18,6 @@ template <auto kFree>
 struct Freer {
   void operator()(auto* pointer) const { kFree(pointer); }
 };
-using CurlText = std::unique_ptr<char, Freer<curl_free>>;
 using Handle = std::unique_ptr<CURL, Freer<curl_easy_cleanup>>;
 
 // A handle holds the connections that it has made.
@@ -140,7 +139,7 @@ class Transfer {
     }
   }
 
-  // It is called at least once a second.
+  // libcurl calls this at least once a second.
   static int should_abort(void* data, curl_off_t, curl_off_t, curl_off_t, curl_off_t sent) {
     Transfer& self = *static_cast<Transfer*>(data);
     if (sent != self.sent_) self.sent_ = sent, self.last_heard_ = Clock::now();
@@ -165,29 +164,6 @@ HttpReply http_call(const HttpCall& call, const std::stop_token& stop) {
   static const CURLcode kStarted = curl_global_init(CURL_GLOBAL_DEFAULT);
   if (kStarted != CURLE_OK) throw Error(ErrorCode::failed, "libcurl cannot start");
   return Transfer(call, stop).perform();
-}
-
-std::optional<std::string> host_of(const std::string& url) {
-  const std::unique_ptr<CURLU, Freer<curl_url_cleanup>> parsed(curl_url());
-  const auto part = [&](CURLUPart which) {
-    char* text = nullptr;
-    curl_url_get(parsed.get(), which, &text, 0);
-    const CurlText owned(text);
-    return std::string(text ? text : "");
-  };
-  if (url.find('\0') != std::string::npos || curl_url_set(parsed.get(), CURLUPART_URL, url.c_str(), 0) != CURLUE_OK) {
-    return std::nullopt;
-  }
-  if (const std::string scheme = part(CURLUPART_SCHEME); scheme != "http" && scheme != "https") return std::nullopt;
-  const std::string host = part(CURLUPART_HOST);
-  return host.starts_with('[') ? host.substr(1, host.size() - 2) : host;
-}
-
-std::string percent_encoded(std::string_view text) {
-  if (text.empty()) return "";
-  const CurlText encoded(curl_easy_escape(nullptr, text.data(), static_cast<int>(text.size())));
-  if (!encoded) throw std::bad_alloc();
-  return encoded.get();
 }
 
 }  // namespace carom

@@ -12,6 +12,8 @@
 #include <string_view>
 #include <vector>
 
+#include "server/runtime/url.hpp"
+
 namespace carom {
 
 struct AwsSigning {
@@ -20,11 +22,11 @@ struct AwsSigning {
 
 struct HttpCall {
   std::string method = "GET", url;
-  std::vector<std::string> headers;  // Each as "Name: value".
+  std::vector<std::string> headers;  // Each is written "Name: value".
   std::string body;
-  std::chrono::seconds timeout{0};    // For all of it, unless it is 0.
-  std::chrono::seconds patience{60};  // For a silence.
-  bool use_proxy = false;             // The one that the environment names.
+  std::chrono::seconds timeout{0};    // Limits the whole call, unless it is 0.
+  std::chrono::seconds patience{60};  // Limits a silence.
+  bool use_proxy = false;             // Uses the proxy that the environment names.
   bool keep_alive = false;            // This thread's next such call may use the connection. Not with `may_connect`.
   std::string ca_bundle;              // A file of certificates to trust in place of the system's.
   std::optional<AwsSigning> signing;  // Signature Version 4, for S3.
@@ -36,7 +38,7 @@ struct HttpCall {
 
 struct HttpReply {
   int status = 0;
-  std::map<std::string, std::string> headers;  // By their names in lower case.
+  std::map<std::string, std::string> headers;  // The names are in lower case.
   std::string body;                            // What no sink took, up to 32 MiB.
 
   bool ok() const { return status / 100 == 2; }
@@ -44,12 +46,5 @@ struct HttpReply {
 
 // Throws `forbidden` if every address was refused, `unavailable` if the link failed, and `canceled` if stopped.
 HttpReply http_call(const HttpCall& call, const std::stop_token& stop = {});
-
-// The host as http_call() would read it: a name, or an address in its usual form, without brackets. Nothing unless the
-// URL is http or https.
-std::optional<std::string> host_of(const std::string& url);
-
-// For a part of a path or a query.
-std::string percent_encoded(std::string_view text);
 
 }  // namespace carom

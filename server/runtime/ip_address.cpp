@@ -1,60 +1,49 @@
 #include "server/runtime/ip_address.hpp"
 
-#include <arpa/inet.h>
-
-#include <algorithm>
-#include <charconv>
+#include <boost/asio/ip/address.hpp>
+#include <boost/asio/ip/network_v4.hpp>
+#include <boost/asio/ip/network_v6.hpp>
 
 namespace carom {
 namespace {
 
-constexpr IpBlock kIpv4{{0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0xff, 0xff}, 96};
+namespace ip = boost::asio::ip;
+
+IpAddress stored(const ip::address& address) {
+  return (address.is_v4() ? ip::make_address_v6(ip::v4_mapped, address.to_v4()) : address.to_v6()).to_bytes();
+}
+
+ip::address native(const IpAddress& address) {
+  if (is_ipv4(address)) return ip::make_address_v4(ip::v4_mapped, ip::address_v6(address));
+  return ip::address_v6(address);
+}
+
+IpAddress prefix_of(const IpAddress& address, int bits) {
+  return ip::network_v6(ip::address_v6(address), static_cast<unsigned short>(bits)).network().to_bytes();
+}
 
 }  // namespace
 
 std::optional<IpAddress> parse_ip(std::string_view text) {
-  const std::string terminated(text);
-  IpAddress address = kIpv4.first;
-  if (::inet_pton(AF_INET, terminated.c_str(), &address[12]) == 1) return address;
-  if (::inet_pton(AF_INET6, terminated.c_str(), address.data()) == 1) return address;
-  return std::nullopt;
+  boost::system::error_code error;
+  const ip::address address = ip::make_address(text, error);
+  return error ? std::nullopt : std::optional{stored(address)};
 }
 
-std::string ip_text(const IpAddress& address) {
-  std::array<char, INET6_ADDRSTRLEN> text{};
-  if (is_ipv4(address)) return ::inet_ntop(AF_INET, &address[12], text.data(), text.size());
-  return ::inet_ntop(AF_INET6, address.data(), text.data(), text.size());
-}
+std::string ip_text(const IpAddress& address) { return native(address).to_string(); }
+bool is_ipv4(const IpAddress& address) { return ip::address_v6(address).is_v4_mapped(); }
+bool is_loopback(const IpAddress& address) { return native(address).is_loopback(); }
+IpAddress subscriber_of(const IpAddress& address) { return is_ipv4(address) ? address : prefix_of(address, 64); }
 
-bool is_ipv4(const IpAddress& address) { return kIpv4.contains(address); }
-
-bool is_loopback(const IpAddress& address) {
-  return is_ipv4(address) ? address[12] == 127 : address == IpAddress{0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 1};
-}
-
-IpAddress subscriber_of(IpAddress address) {
-  if (!is_ipv4(address)) std::fill(address.begin() + 8, address.end(), 0);
-  return address;
-}
-
-bool IpBlock::contains(const IpAddress& address) const {
-  for (int bit = 0; bit < bits; ++bit) {
-    if (((address[bit / 8] ^ first[bit / 8]) & (0x80 >> bit % 8)) != 0) return false;
-  }
-  return true;
-}
+bool IpBlock::contains(const IpAddress& address) const { return prefix_of(address, bits) == prefix_of(first, bits); }
 
 std::optional<IpBlock> parse_ip_block(std::string_view text) {
-  const std::size_t slash = text.find('/');
-  const std::optional<IpAddress> first = parse_ip(text.substr(0, slash));
-  if (!first) return std::nullopt;
-  if (slash == std::string_view::npos) return IpBlock{*first};
-  const int implied = text.find(':') == std::string_view::npos ? kIpv4.bits : 0;
-  int bits = 0;
-  const char* end = text.data() + text.size();
-  const auto [stop, error] = std::from_chars(text.data() + slash + 1, end, bits);
-  if (error != std::errc{} || stop != end || bits < 0 || bits > 128 - implied) return std::nullopt;
-  return IpBlock{*first, implied + bits};
+  if (const std::optional<IpAddress> one = parse_ip(text)) return IpBlock{*one};
+  boost::system::error_code not_v4, not_v6;
+  const ip::network_v4 v4 = ip::make_network_v4(text, not_v4);
+  if (!not_v4) return IpBlock{stored(v4.address()), 96 + v4.prefix_length()};
+  const ip::network_v6 v6 = ip::make_network_v6(text, not_v6);
+  return not_v6 ? std::nullopt : std::optional{IpBlock{stored(v6.address()), v6.prefix_length()}};
 }
 
 }  // namespace carom

@@ -12,7 +12,7 @@ void LivePriority::note_late_frame() { pressed_until_ = Clock::now() + 500ms; }
 
 bool LivePriority::is_pressed() const { return Clock::now() < pressed_until_.load(); }
 
-void BackgroundPace::give_way(const std::stop_token& stop, Duration elsewhere) {
+void BackgroundPace::yield_to_live(const std::stop_token& stop, Duration elsewhere) {
   constexpr int kRestPerWork = 4;
   const Instant now = Clock::now();
   // Work elsewhere goes on during the rest, so it needs one more share of it.

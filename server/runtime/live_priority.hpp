@@ -3,7 +3,7 @@
 //   BackgroundPace pace(live_priority);
 //   for (each frame) {
 //     draw_and_encode();
-//     pace.give_way(stop);
+//     pace.yield_to_live(stop);
 //   }
 #pragma once
 
@@ -31,7 +31,7 @@ class BackgroundPace {
   // While live sessions are short of time, rests in proportion to the work done since the last call, which leaves
   // them most of the machine and never starves the caller. Otherwise, or once stopped, it returns at once.
   // `elsewhere` is work that other threads have done for the caller, as the time that all the cores would need.
-  void give_way(const std::stop_token& stop = {}, Duration elsewhere = {});
+  void yield_to_live(const std::stop_token& stop = {}, Duration elsewhere = {});
 
  private:
   const LivePriority& priority_;

@@ -7,7 +7,8 @@
 #include <array>
 #include <utility>
 
-#include "protocol/json/json.hpp"
+#include "protocol/json/writing.hpp"
+#include "server/runtime/timestamp.hpp"
 
 namespace carom {
 namespace {
@@ -45,7 +46,8 @@ std::string without_url_secrets(std::string_view message) {
   return text += message;
 }
 
-// So that no text can pass for another record, or steer a terminal. U+0080 to U+009F are controls too.
+// Escapes controls, so that no text can pass for another record, or steer a terminal. U+0080 to U+009F are controls
+// too.
 std::string on_one_line(std::string_view message) {
   std::string text;
   for (std::size_t i = 0; i < message.size(); ++i) {
@@ -62,11 +64,9 @@ std::string on_one_line(std::string_view message) {
   return text;
 }
 
-std::string written(const LogField& field) {
+Json value_of(const LogField& field) {
   const auto* text = std::get_if<std::string_view>(&field.value);
-  const std::string value = text ? json_string(*text) : fmt::format("{}", std::get<double>(field.value));
-  if (chosen_format == LogFormat::json) return fmt::format(R"(,"{}":{})", field.name, value);
-  return fmt::format(" {}={}", field.name, value);
+  return text ? Json(*text) : json_number(std::get<double>(field.value));
 }
 
 }  // namespace
@@ -74,11 +74,7 @@ std::string written(const LogField& field) {
 void configure_log(LogFormat format, LogLevel least) {
   chosen_format = format;
   logger().set_level(spdlog_level(least));
-  if (format == LogFormat::json) {
-    logger().set_pattern(R"({"time":"%Y-%m-%dT%T.%eZ","level":"%l",%v})", spdlog::pattern_time_type::utc);
-  } else {
-    logger().set_pattern(kTextPattern);
-  }
+  logger().set_pattern(format == LogFormat::json ? "%v" : kTextPattern);
 }
 
 LogFormat log_format() { return chosen_format; }
@@ -86,9 +82,20 @@ LogFormat log_format() { return chosen_format; }
 void log_at(LogLevel level, std::string_view message, std::initializer_list<LogField> fields) {
   if (!logger().should_log(spdlog_level(level))) return;
   const std::string safe = without_url_secrets(message);
-  std::string line = chosen_format == LogFormat::json ? R"("message":)" + json_string(safe) : on_one_line(safe);
-  for (const LogField& field : fields) line += written(field);
-  if (!request_id.empty()) line += written({"request_id", request_id});
+  Json details = Json::object();
+  for (const LogField& field : fields) details[std::string(field.name)] = value_of(field);
+  if (!request_id.empty()) details["request_id"] = request_id;
+  std::string line;
+  if (chosen_format == LogFormat::json) {
+    const auto name = spdlog::level::to_string_view(spdlog_level(level));
+    Json record{
+        {"time", time_text(present_time())}, {"level", std::string(name.begin(), name.end())}, {"message", safe}};
+    record.update(details);
+    line = dump_json(record);
+  } else {
+    line = on_one_line(safe);
+    for (const auto& [name, value] : details.items()) line += fmt::format(" {}={}", name, dump_json(value));
+  }
   logger().log(spdlog_level(level), std::string_view(line));
 }
 

@@ -13,7 +13,7 @@
 
 namespace carom::metrics {
 
-// Of a live frame.
+// The stages of a live frame.
 enum class Stage { step, draw, encode };
 void time_stage(Stage stage, double milliseconds);
 

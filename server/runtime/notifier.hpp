@@ -9,35 +9,35 @@
 
 namespace carom {
 
-// Tells threads that something has changed. Counting the rings first means that none is missed.
+// Tells threads that something has changed. Reading the count first means that none is missed.
 //
-//   const auto heard = bell.rings();
-//   if (!find_work()) bell.wait(heard, 1min, stop);
+//   const auto seen = notifier.count();
+//   if (!find_work()) notifier.wait(seen, 1min, stop);
 class Notifier {
  public:
-  void ring() {
+  void notify() {
     const std::scoped_lock lock(mutex_);
-    ++rings_;
-    rung_.notify_all();
+    ++count_;
+    changed_.notify_all();
   }
 
-  std::uint64_t rings() const {
+  std::uint64_t count() const {
     const std::scoped_lock lock(mutex_);
-    return rings_;
+    return count_;
   }
 
-  void wait(std::uint64_t heard, Duration most, const std::stop_token& stop) const {
+  void wait(std::uint64_t seen, Duration most, const std::stop_token& stop) const {
     std::unique_lock lock(mutex_);
-    rung_.wait_for(lock, stop, most, [&] { return rings_ != heard; });
+    changed_.wait_for(lock, stop, most, [&] { return count_ != seen; });
   }
 
  private:
   mutable std::mutex mutex_;
-  mutable std::condition_variable_any rung_;
-  std::uint64_t rings_ = 0;
+  mutable std::condition_variable_any changed_;
+  std::uint64_t count_ = 0;
 };
 
 // Sleeps, unless stopped.
-inline void rest(Duration duration, const std::stop_token& stop) { Notifier().wait(0, duration, stop); }
+inline void sleep_for(Duration duration, const std::stop_token& stop) { Notifier().wait(0, duration, stop); }
 
 }  // namespace carom

@@ -27,7 +27,7 @@ class Quota {
 
     std::size_t amount() const { return amount_; }
 
-    // False, with nothing changed, if there is not that much.
+    // Returns false, and changes nothing, if there is not that much.
     bool resize(std::size_t amount) {
       std::size_t used = *used_;
       do {

@@ -5,10 +5,10 @@
 #include <algorithm>
 
 #include "protocol/base/error.hpp"
-#include "renderer/output/output_file.hpp"
 #include "server/storage/data_folder.hpp"
 #include "server/storage/files/job_files.hpp"
 #include "server/storage/files/scratch_folder.hpp"
+#include "server/storage/result_migration.hpp"
 #include "server/storage/retry.hpp"
 #include "server/storage/secrets.hpp"
 #include "server/storage/sql/database.hpp"
@@ -24,7 +24,7 @@ struct Table {
   std::vector<std::string> columns, types;
 };
 
-// Each comes after those that it refers to. A new migration needs nothing here.
+// Each table comes after those that it refers to. A new migration needs nothing here.
 std::vector<Table> tables_of(Database& sqlite) {
   std::vector<Table> tables;
   std::vector<std::string> seen;
@@ -58,7 +58,7 @@ void copy_table(const Table& table, Database& from, Database& to) {
   });
 }
 
-// From one snapshot, in one transaction.
+// Reads one snapshot, and writes one transaction.
 void copy_records(const std::vector<Table>& tables, Database& from, Database& to) {
   from.read([&] {
     to.write([&] {
@@ -75,39 +75,26 @@ void copy_secrets(Secrets& from, Secrets& to) {
 
 // A store that is away for a minute should not undo hours of copying.
 template <typename Step>
-std::invoke_result_t<Step> patiently(const Step& step) {
-  return outlast(step, {}, std::chrono::minutes{1});
+std::invoke_result_t<Step> with_retries(const Step& step) {
+  return retry_while_unavailable(step, {}, std::chrono::minutes{1});
 }
 
 // A file that goes meanwhile is left out.
-void copy_file(const std::string& key, FileStore& from, FileStore& to, Copied& copied) {
-  try {
-    const std::shared_ptr<const File> file = from.open(key);
-    if (!file) return;
-    to.write(key, [&](const fs::path& path) {
-      OutputFile out(path);
-      file->read(0, file->size(), [&](std::string_view piece) { out.write(piece); });
-      out.commit();
-    });
-    ++copied.files;
-    copied.bytes += static_cast<std::int64_t>(file->size());
-  } catch (const Error& error) {
-    if (error.code() != ErrorCode::not_found) throw;
-  }
-}
-
 void copy_files(const std::string& prefix, FileStore& from, FileStore& to, Copied& copied) {
-  for (const std::string& key : patiently([&] { return from.keys(prefix); })) {
-    patiently([&] { copy_file(key, from, to, copied); });
+  for (const std::string& key : with_retries([&] { return from.keys(prefix); })) {
+    const std::optional<std::uint64_t> bytes = with_retries([&] { return copy_file(from, key, to, key); });
+    copied.files += bytes ? 1 : 0;
+    copied.bytes += static_cast<std::int64_t>(bytes.value_or(0));
   }
 }
 
-std::string result_key(Database& snapshot, const std::string& id) {
-  constexpr std::int64_t kLayoutWithLeases = 3;
-  const auto column = [&](const char* name) {
-    return snapshot.texts(fmt::format("SELECT {} FROM jobs WHERE id = ?", name), {id}).at(0);
-  };
-  return JobFiles{id}.result(snapshot.layout() < kLayoutWithLeases ? "" : column("result_lease"), column("format"));
+std::int64_t count_lost_results(Database& snapshot, FileStore& files) {
+  std::int64_t lost = 0;
+  snapshot.run("SELECT id, result_lease, format FROM jobs WHERE status = 'succeeded'", {}, [&](Database::Row& row) {
+    const std::string id = row.text().value(), lease = row.text().value(), format = row.text().value();
+    if (!with_retries([&] { return files.open(JobFiles{id}.result(lease, format)); })) ++lost;
+  });
+  return lost;
 }
 
 // A file is written before its record and removed after it. So all that the snapshot names was there at the time, and
@@ -121,24 +108,25 @@ Copied copy_jobs(Database& snapshot, FileStore& from, FileStore& to, Database* l
   for (const std::string& id : snapshot.texts("SELECT id FROM jobs WHERE status = 'succeeded'")) {
     const Copied before = copied;
     copy_files(JobFiles{id}.results(), from, to, copied);
-    if (live && !patiently([&] { return live->integer("SELECT 1 FROM jobs WHERE id = ?", {id}); })) {
+    if (live && !with_retries([&] { return live->integer("SELECT 1 FROM jobs WHERE id = ?", {id}); })) {
       snapshot.write([&] { snapshot.run("DELETE FROM jobs WHERE id = ?", {id}); });
       to.remove(JobFiles{id}.results());
       copied = before;
-    } else if (!patiently([&] { return to.open(result_key(snapshot, id)); })) {
-      ++copied.lost_results;
     }
   }
+  with_retries([&] { move_results_into_leases(snapshot, to); });
+  copied.lost_results = count_lost_results(snapshot, to);
   copied.jobs = snapshot.integer("SELECT count(*) FROM jobs").value();
   copied.scenes = snapshot.integer("SELECT count(*) FROM scenes").value();
   return copied;
 }
 
-// It keeps the layout that it finds, so a backup made before an upgrade suits the version before it.
+// The stores may belong to a running server of an older version, so only the copy is migrated.
 Copied fill(const fs::path& folder, Stores& stores) {
   const std::unique_ptr<Database> snapshot = open_sqlite(folder / DataFolder::kDatabase);
-  snapshot->migrate(stores.database().layout());
+  snapshot->migrate(stores.database().schema_version());
   copy_records(tables_of(*snapshot), stores.database(), *snapshot);
+  snapshot->migrate();
   copy_secrets(stores.secrets(), *make_folder_secrets(folder));
   const Copied copied = copy_jobs(*snapshot, stores.files(), *make_folder_file_store(folder), &stores.database());
   // A restore reads the main file alone. Closing moves the log into it too, but says nothing if the disk is full.
@@ -146,7 +134,7 @@ Copied fill(const fs::path& folder, Stores& stores) {
   return copied;
 }
 
-// A copy of the backup's database, in today's layout.
+// Opens a migrated copy of the backup's database.
 std::unique_ptr<Database> open_copy(const fs::path& folder, const fs::path& scratch) {
   const std::string name = DataFolder::kDatabase;
   if (!fs::exists(folder / name) || fs::exists(folder / "lock")) {
@@ -155,10 +143,10 @@ std::unique_ptr<Database> open_copy(const fs::path& folder, const fs::path& scra
   fs::copy_file(folder / name, scratch / name);
   fs::permissions(scratch / name, fs::perms::owner_write, fs::perm_options::add);
   std::unique_ptr<Database> copy = open_sqlite(scratch / name);
-  if (copy->layout() == 0 || copy->texts("PRAGMA quick_check") != std::vector<std::string>{"ok"}) {
+  if (copy->schema_version() == 0 || copy->texts("PRAGMA quick_check") != std::vector<std::string>{"ok"}) {
     throw Error(ErrorCode::failed, fmt::format("{} is damaged", (folder / name).string()));
   }
-  if (copy->layout() > Database::newest_layout()) {
+  if (copy->schema_version() > Database::newest_schema_version()) {
     throw Error(ErrorCode::failed, fmt::format("a newer Carom wrote {}: restore it with that one", folder.string()));
   }
   copy->migrate();
@@ -198,7 +186,7 @@ Copied restore(const fs::path& folder, const StoreOptions& to) {
   }
   const Copied copied = copy_jobs(*snapshot, *make_folder_file_store(fs::absolute(folder)), stores.files(), nullptr);
   copy_secrets(*make_folder_secrets(folder), stores.secrets());
-  LeaseStore(*snapshot).expire_all();  // Their holders worked on other stores.
+  LeaseStore(*snapshot).expire_all();  // The leases' holders worked on other stores.
   copy_records(tables_of(*snapshot), *snapshot, stores.database());
   return copied;
 }

@@ -31,7 +31,7 @@ void Readiness::watch(Stores& stores, const std::stop_token& stop) {
     answered = !failure;
   };
   while (!stop.stop_requested()) {
-    rest(std::chrono::seconds{2}, stop);
+    sleep_for(std::chrono::seconds{2}, stop);
     ask(has_database_, stores.database().name(), [&] { stores.database().run("SELECT 1 FROM scenes LIMIT 1"); });
     ask(has_files_, stores.files().name(), [&] { stores.files().check(stop); });
   }

@@ -1,5 +1,5 @@
-// Whether the stores answer. A thread of its own asks them every two seconds, so that a probe costs nothing and never
-// waits. Each change is logged, with its cause.
+// Says whether the stores answer. A thread of its own asks them every two seconds, so that a probe costs nothing and
+// never waits. Each change is logged, with its cause.
 #pragma once
 
 #include <mutex>
@@ -15,7 +15,7 @@ class Readiness {
  public:
   explicit Readiness(Stores& stores);
 
-  // Which of them does not, in words that anyone may see.
+  // Says which store does not answer, in words that anyone may see.
   std::optional<std::string> fault() const;
 
  private:

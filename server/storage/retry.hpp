@@ -21,11 +21,11 @@ inline bool try_once(const std::function<void()>& step) {
   }
 }
 
-// Rests for longer each time, but never for long: work should go on soon after a store is back.
+// Sleeps for longer each time, but never for long: work should go on soon after a store is back.
 class Backoff {
  public:
-  void rest(const std::stop_token& stop) {
-    carom::rest(pause_, stop);
+  void sleep(const std::stop_token& stop) {
+    sleep_for(pause_, stop);
     pause_ = std::min<Duration>(2 * pause_, std::chrono::seconds{8});
   }
 
@@ -34,15 +34,16 @@ class Backoff {
 };
 
 // Tries until it works, or until it is stopped, and at least once.
-inline void persist(const std::function<void()>& step, const std::stop_token& stop) {
-  for (Backoff backoff; !try_once(step) && !stop.stop_requested();) backoff.rest(stop);
+inline void retry_until_done(const std::function<void()>& step, const std::stop_token& stop) {
+  for (Backoff backoff; !try_once(step) && !stop.stop_requested();) backoff.sleep(stop);
 }
 
 // Tries again while a store is away, until it is stopped or that has lasted for `patience`. Other failures are thrown.
 template <typename Step>
-std::invoke_result_t<Step> outlast(const Step& step, const std::stop_token& stop, Duration patience = Duration::max()) {
+std::invoke_result_t<Step> retry_while_unavailable(const Step& step, const std::stop_token& stop,
+                                                   Duration patience = Duration::max()) {
   std::optional<Instant> since;
-  for (Backoff backoff;; backoff.rest(stop)) {
+  for (Backoff backoff;; backoff.sleep(stop)) {
     try {
       return step();
     } catch (const Error& error) {

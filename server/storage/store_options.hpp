@@ -6,7 +6,7 @@
 namespace carom {
 
 struct StoreOptions {
-  std::filesystem::path data_dir;  // Empty: carom/ in the XDG data folder.
+  std::filesystem::path data_dir;  // An empty path stands for carom/ in the XDG data folder.
   std::string database;            // postgresql://... Empty: SQLite, in the data folder.
   std::string storage;             // s3://bucket/prefix or file:///folder. Empty: the data folder.
 };

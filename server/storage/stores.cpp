@@ -7,6 +7,7 @@
 #include "server/storage/data_folder.hpp"
 #include "server/storage/files/shared_folder_file_store.hpp"
 #include "server/storage/records/grant_store.hpp"
+#include "server/storage/result_migration.hpp"
 #include "server/storage/secrets.hpp"
 #include "server/storage/sql/database.hpp"
 
@@ -45,7 +46,7 @@ Stores::Stores(const StoreOptions& options, Use use) {
     database_ = open_postgres(options.database);
     secrets_ = make_database_secrets(*database_);
   }
-  // Its scratch folder would make the data folder, and not as a private one.
+  // This comes second, as a file store's scratch folder would make the data folder, and not as a private one.
   if (use != Use::records)
     files_ = options.storage.empty() ? make_folder_file_store(folder_->path()) : open_storage(options);
   bring_up_to_date(use);
@@ -54,6 +55,7 @@ Stores::Stores(const StoreOptions& options, Use use) {
   scenes_ = make_scene_store(*database_);
   grants_ = make_grant_store(*database_);
   if (use != Use::records) check_pairing(options, use);
+  if (use == Use::serving) move_results_into_leases(*database_, *files_);
 }
 
 Stores::~Stores() = default;
@@ -75,22 +77,22 @@ std::string Stores::secret(const std::string& name, const std::function<std::str
 }
 
 void Stores::bring_up_to_date(Use use) {
-  const std::int64_t layout = database_->layout(), newest = Database::newest_layout();
-  if (layout > newest) {
+  const std::int64_t version = database_->schema_version(), newest = Database::newest_schema_version();
+  if (version > newest) {
     throw Error(ErrorCode::failed,
-                fmt::format("a newer Carom wrote {}: its layout is number {}, and this one knows up "
+                fmt::format("a newer Carom wrote {}: its schema is version {}, and this one knows up "
                             "to {}. Use that Carom, or another {}",
-                            database_->name(), layout, newest, folder_ ? "--data-dir" : "--database"));
+                            database_->name(), version, newest, folder_ ? "--data-dir" : "--database"));
   }
-  if (use == Use::copying && layout == 0) {
+  if (use == Use::copying && version == 0) {
     throw Error(ErrorCode::not_found, fmt::format("{} holds no data of Carom's", database_->name()));
   }
-  if (use == Use::copying || layout == newest) return;
+  if (use == Use::copying || version == newest) return;
   try {
     if (use == Use::records && folder_) folder_->lock();
   } catch (const Error& error) {
     if (error.code() != ErrorCode::conflict) throw;
-    if (database_->layout() == newest) return;  // The server was only just starting.
+    if (database_->schema_version() == newest) return;  // The server was only just starting.
     throw Error(ErrorCode::conflict, fmt::format("an older Carom is serving {}: restart it as this version first",
                                                  folder_->path().string()));
   }
@@ -98,7 +100,7 @@ void Stores::bring_up_to_date(Use use) {
 }
 
 // A server deletes the files of jobs that its database does not know, and a worker with the wrong storage would render
-// for nobody. So the two are married on first use: the storage gets the database's id, and the database its name.
+// for nobody. So the two are paired on first use: the storage gets the database's id, and the database its name.
 void Stores::check_pairing(const StoreOptions& options, Use use) {
   const std::string mark = kPairingKey;
   const auto refuse = [](const std::string& reason) { throw Error(ErrorCode::failed, reason); };

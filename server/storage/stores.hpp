@@ -25,9 +25,9 @@ class Secrets;
 class Stores {
  public:
   enum class Use {
-    serving,  // It has a data folder to itself, and throws `conflict` if another server does.
-    records,  // It works beside a server, and has no files().
-    copying,  // It works beside a server of this or an older version, so it leaves the layout as it is.
+    serving,  // Locks the data folder, and throws `conflict` if another server has.
+    records,  // Works beside a server, and has no files().
+    copying,  // Works beside a server, and changes nothing. A backup migrates its own copy.
   };
 
   // Throws `invalid` for options that cannot work together, `unavailable` if a store cannot be reached, and
@@ -43,12 +43,12 @@ class Stores {
   Secrets& secrets() { return *secrets_; }
   FileStore& files() { return *files_; }
 
-  // Whether other servers and workers may be using them too.
+  // Says whether other servers and workers may be using them too.
   bool is_shared() const { return !folder_; }
-  // For the log. It holds no password.
+  // Names the stores for the log, without any password.
   std::string name() const;
 
-  // A line of text that is the same for every process, now and later. The first to ask for it calls `make`.
+  // Gives a line of text that is the same for every process, now and later. The first to ask for it calls `make`.
   std::string secret(const std::string& name, const std::function<std::string()>& make);
 
  private:

@@ -185,7 +185,7 @@ test("a job that comes back on another engine starts over", async (t) => {
   assert.ok(before && !firsts().includes(before));
 });
 
-test("keys and scenes outlast a crash, and files without an owner do not", async (t) => {
+test("keys and scenes survive a crash, and files without an owner do not", async (t) => {
   const station = await Station.open(t);
   const key = { "Idempotency-Key": "kept" };
   const scene = (await station.api.put("scenes/kept", { kind: "billiards" })).expect(201);

@@ -86,7 +86,7 @@ test("a webhook is retried with back-off, follows no redirect, and stops at 410"
   assert.equal(elsewhere.connections, 0);
 });
 
-test("a webhook outlasts restarts, and one that hangs holds up no other", async (t) => {
+test("a webhook survives restarts, and one that hangs holds up no other", async (t) => {
   const slow = await listen(t, (response, earlier) => earlier >= 2 && response.end());
   const quick = await listen(t);
   const station = await Station.open(t, allowed);

@@ -49,13 +49,14 @@ test("a restored job ends with the same bytes, though a segment went before it c
   assert.deepEqual(await resultOf(resumed.api, id), renderedLocally(body));
 });
 
-test("a backup leaves an older layout as it is, in the source and in the copy", () => {
+test("a backup migrates its own copy, and leaves an older database as it is", () => {
   const first = new URL("../../server/storage/sql/migrations/sqlite/001_jobs_and_scenes.sql", import.meta.url);
   const input = `${readFileSync(first)}; PRAGMA user_version = 1; INSERT INTO scenes VALUES (7, 'old', 'billiards', 0, '{}')`;
   output("mkdir old && sqlite3 old/carom.db", { input });
   output("carom backup before-upgrade --data-dir old && carom restore before-upgrade --data-dir upgraded");
   const ask = (name: string, sql: string) => output(`sqlite3 ${name}/carom.db "${sql}"`).toString().trim();
-  for (const name of ["old", "before-upgrade"]) assert.equal(ask(name, "PRAGMA user_version"), "1");
+  assert.equal(ask("old", "PRAGMA user_version"), "1");
+  assert.equal(ask("before-upgrade", "PRAGMA user_version"), ask("upgraded", "PRAGMA user_version"));
   assert.equal(ask("upgraded", "SELECT number, name, owner FROM scenes"), "7|old|admin");
   refuses("flock old/lock $CAROM token list --data-dir old", 1, /an older Carom is serving/);
 

@@ -75,7 +75,7 @@ test("the first token closes an open server, whose work is then the admin's, and
   (await anyone.get("info")).expect(401);
 });
 
-test("a public server makes no token of its own once an admin's is stored, and cookies outlast a restart", async () => {
+test("a public server makes no token of its own once an admin's is stored, and cookies survive a restart", async () => {
   const options = { dataDir: join(folder, "public"), args: ["--public-url", "https://carom.example"] };
   const token = text("carom token create ada --data-dir public").trim();
   const first = await startServer(options);

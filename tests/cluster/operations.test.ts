@@ -54,7 +54,7 @@ describe("operating a cluster", () => {
     assert.equal(await worker.stop(), 0);
   });
 
-  test("tokens and links work through any replica, and sessions outlast the database", async (t) => {
+  test("tokens and links work through any replica, and sessions survive the database", async (t) => {
     const ports = await freePorts(2);
     const peers = ports.map((port) => `127.0.0.1:${port}`).join();
     const env = { ...(await cluster.newStores()).env, CAROM_TOKEN: "sesame", CAROM_PEERS: peers };

@@ -99,7 +99,7 @@ test("while a store is away, requests get 503, /readyz names it, and a live sess
   assert.doesNotMatch(server.output(), /hush/);
 });
 
-test("a large result outlasts a refused part, an error inside a 200, a lost answer and a cut download", async (t) => {
+test("a large result survives a refused part, an error inside a 200, a lost answer and a cut download", async (t) => {
   const { api, server, stores } = await open(t);
   const faults = new Set(["part", "spoilt", "inside", "lost", "cut"]);
   s3.fail((incoming, outgoing, forward) => {

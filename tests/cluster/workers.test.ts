@@ -18,7 +18,7 @@ let cluster: Cluster;
 
 /** Ten segments. */
 const long = { ...brief, duration: 20, quality: "draft" };
-/** One part, which outlasts any test. */
+/** One part, which survives any test. */
 const barren = { scene: "star", set: brief.set, format: "csv", output: "stats", time: 90_000, every: 0.1 };
 
 async function newFleet(t: TestContext, lease = 2): Promise<Fleet> {
@@ -229,7 +229,7 @@ describe("workers", () => {
     await assertWhole(fleet, api, id, bulky);
   });
 
-  test("what a worker has made outlasts a restart of PostgreSQL", async (t) => {
+  test("what a worker has made survives a restart of PostgreSQL", async (t) => {
     const fleet = await newFleet(t, 30);
     const [{ api }] = await Promise.all([fleet.server(), fleet.worker()]);
     const { held, letAllGo } = holdUploads(/result\.mp4/);

@@ -88,8 +88,8 @@ async function fill(station: Station) {
 
   (await api.post(`jobs/${blocker}/cancel`)).expect(200);
   const canceled = await read(api, blocker);
-  const checkpoint = join(station.dataDir, "job-parts", interrupted, "checkpoint");
-  for (const deadline = Date.now() + 60_000; !existsSync(checkpoint); )
+  const isCheckpoint = (path: string) => path.includes(interrupted) && path.endsWith("/checkpoint");
+  for (const deadline = Date.now() + 60_000; !jobFiles(station.dataDir).some(isCheckpoint); )
     assert.ok(Date.now() < deadline, "no checkpoint was seen");
   await station.server.kill();
   writeLines(
@@ -99,8 +99,10 @@ async function fill(station: Station) {
 }
 
 function writeDataFolder(dataDir: string) {
+  write("tokens.jsonl", output(`carom token create ada --max-jobs 3 --json --data-dir '${dataDir}'`));
   const sql = (script: string) => output(`sqlite3 '${dataDir}/carom.db' "${script}"`).toString();
   assert.match(sql("SELECT status FROM jobs"), /running/, "the job ended before the server did; try again");
+  sql("DELETE FROM job_previews"); // A dump cannot hold a JPEG as text, and a worker makes the next one.
   write("carom.sql", `${sql(".dump")}PRAGMA user_version = ${sql("PRAGMA user_version").trim()};\n`);
   for (const name of ["webhook-secret", ...jobFiles(dataDir)]) cpSync(join(dataDir, name), join(release, "data", name));
 }
@@ -111,6 +113,7 @@ writeScenes();
 await fill(stored);
 writeDataFolder(stored.dataDir);
 
+output(`carom token revoke ada --data-dir '${stored.dataDir}'`);
 await stored.start({ args: ["--engine", "cpu"] });
 write("names.txt", `${names(stored.api.openapi).join("\n")}\n`);
 writeLines(

@@ -1,13 +1,14 @@
 // What each release made still opens whole, and what it promised still holds. Anything may be added.
 // If one of these fails, mend the program: the fixtures never change.
 import assert from "node:assert/strict";
-import { cpSync, readdirSync, readFileSync } from "node:fs";
+import { cpSync, existsSync, readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
 import { fileURLToPath } from "node:url";
-import type { Json } from "../support/api.ts";
+import { connect, type Json } from "../support/api.ts";
 import { output } from "../support/command_line.ts";
-import { read, resultOf, Station, submit } from "../support/jobs.ts";
+import { jobFiles, read, resultOf, Station, submit } from "../support/jobs.ts";
+import { startServer } from "../support/server.ts";
 import { answers, names, simulated, streamShapes } from "./observe.ts";
 
 /** All that `then` holds is in `now`, with the same value. A null may have been given one. */
@@ -68,6 +69,15 @@ for (const version of readdirSync(releases)) {
     t.after(() => station.server?.kill());
     cpSync(path("data"), station.dataDir, { recursive: true });
     output(`sqlite3 -bail '${station.dataDir}/carom.db'`, { input: text("carom.sql") });
+    const tokens = existsSync(path("tokens.jsonl")) ? records("tokens.jsonl") : [];
+    for (const { token, ...terms } of tokens) {
+      const closed = await startServer({ dataDir: station.dataDir, args: ["--no-worker"] });
+      t.after(closed.kill);
+      assertKept((await (await connect(closed.url, token)).get("me")).expect(200), terms, "token");
+      await closed.stop();
+    }
+    // Without its tokens the server is open, as it was when the other answers were written down.
+    for (const { name } of tokens) output(`carom token revoke ${name} --data-dir '${station.dataDir}'`);
     await station.start({ args: ["--engine", "cpu"] });
     const { api } = station;
     const jobs = records("jobs.jsonl");
@@ -78,7 +88,8 @@ for (const version of readdirSync(releases)) {
       for (const job of jobs.filter((each) => each.finished_at)) {
         assertKept(await read(api, job.id), job, `${job.status} job`);
         if (job.status !== "succeeded") continue;
-        const stored = (file: string) => readFileSync(path("data/job-results", job.id, file));
+        const files = jobFiles(path("data"), join("job-results", job.id));
+        const stored = (name: string) => readFileSync(path("data", files.find((file) => file.endsWith(name)) ?? name));
         assert.deepEqual(await resultOf(api, job.id), stored(`result.${job.request.format}`));
         if (job.request.format !== "csv")
           assert.deepEqual((await api.get(`jobs/${job.id}/preview.jpg`)).body, stored("preview.jpg"));

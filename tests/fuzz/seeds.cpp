@@ -26,7 +26,7 @@ Texts quoted_in_tests(std::string_view opening, std::string_view closing, std::s
   std::set<std::string> found;
   for (const char* folder : {CAROM_SOURCE_DIR "/tests/protocol", CAROM_SOURCE_DIR "/tests/renderer"}) {
     for (const auto& entry : std::filesystem::recursive_directory_iterator(folder)) {
-      if (!entry.path().filename().string().starts_with(prefix)) continue;
+      if (!entry.is_regular_file() || !entry.path().filename().string().starts_with(prefix)) continue;
       std::ifstream file(entry.path());
       const std::string source(std::istreambuf_iterator<char>(file), {});
       for (std::size_t start = source.find(opening); start != kNone;) {
@@ -149,7 +149,9 @@ Texts dictionary() {
 
 Texts files_that_hold(std::string_view scene) {
   const std::string record = fmt::format(R"({{"carom":"0","request":{{}},"scene":{}}})", scene);
-  return {"GIF89a" + gif_blocks(record), "\xff\xd8" + jpeg_comments(record), "\0\0\0\x08"s + "ftyp" + record};
+  std::string gif = "GIF89a";
+  for (std::size_t at = 0; at < record.size(); at += 255) gif += '\xff' + record.substr(at, 255);
+  return {gif, "\xff\xd8" + jpeg_comments(record), "\0\0\0\x08"s + "ftyp" + record};
 }
 
 Texts lines_of(std::string_view text) {

@@ -3,6 +3,7 @@
 #include <fcntl.h>
 #include <unistd.h>
 
+#include "protocol/base/error.hpp"
 #include "renderer/output/output_file.hpp"
 
 namespace carom {
@@ -14,6 +15,26 @@ void FileStore::put(const std::string& key, std::string_view bytes, const std::s
     out.commit();
   };
   write(key, make, stop);
+}
+
+void FileStore::move(const std::string& from, const std::string& to) {
+  if (copy_file(*this, from, *this, to)) remove(from);
+}
+
+std::optional<std::uint64_t> copy_file(FileStore& from, const std::string& key, FileStore& to,
+                                       const std::string& new_key) {
+  try {
+    const std::shared_ptr<const File> file = from.open(key);
+    if (!file) return std::nullopt;
+    return to.write(new_key, [&](const std::filesystem::path& path) {
+      OutputFile out(path);
+      file->read(0, file->size(), [&](std::string_view piece) { out.write(piece); });
+      out.commit();
+    });
+  } catch (const Error& error) {
+    if (error.code() != ErrorCode::not_found) throw;
+    return std::nullopt;
+  }
 }
 
 void sync_folder(const std::filesystem::path& folder) {

@@ -9,6 +9,7 @@
 #include <filesystem>
 #include <functional>
 #include <memory>
+#include <optional>
 #include <stop_token>
 #include <string>
 #include <vector>
@@ -31,6 +32,10 @@ class FileStore {
   virtual std::uint64_t write(const std::string& key, const Maker& make, const std::stop_token& stop = {}) = 0;
   void put(const std::string& key, std::string_view bytes, const std::stop_token& stop = {});
 
+  // Gives the file another key, in place of any file there. It does nothing if `from` has no file, so it can be
+  // repeated.
+  virtual void move(const std::string& from, const std::string& to);
+
   // These two give null if the key has no file. The first may download all of it; the second only what is read.
   virtual LocalCopy fetch(const std::string& key, const std::stop_token& stop = {}) = 0;
   virtual std::shared_ptr<const File> open(const std::string& key) = 0;
@@ -47,12 +52,16 @@ class FileStore {
   virtual std::string name() const = 0;
 };
 
-// A new name in a folder outlasts a power cut only after this.
+// Returns the file's size, or nothing if there is no such file or it goes meanwhile.
+std::optional<std::uint64_t> copy_file(FileStore& from, const std::string& key, FileStore& to,
+                                       const std::string& new_key);
+
+// A new name in a folder survives a power cut only after this.
 void sync_folder(const std::filesystem::path& folder);
 
 // Keys are paths in the folder.
 std::unique_ptr<FileStore> make_folder_file_store(std::filesystem::path folder);
-// From s3://bucket/prefix and the AWS_* variables. Files pass through a folder in `scratch`, or if that is empty
+// Uses s3://bucket/prefix and the AWS_* variables. Files pass through a folder in `scratch`, or if that is empty
 // TMPDIR.
 std::unique_ptr<FileStore> make_s3_file_store(const std::string& url, const std::filesystem::path& scratch);
 

@@ -36,6 +36,14 @@ class FolderFileStore final : public FileStore {
     return DiskFile(local_path(key)).size();
   }
 
+  void move(const std::string& from, const std::string& to) override {
+    make_folder(local_path(to).parent_path());
+    std::error_code error;
+    fs::rename(local_path(from), local_path(to), error);
+    if (error != std::errc::no_such_file_or_directory) require(error, "move", local_path(from));
+    sync_folder(local_path(to).parent_path());
+  }
+
   LocalCopy fetch(const std::string& key, const std::stop_token&) override {
     return open(key) ? std::make_shared<const fs::path>(local_path(key)) : nullptr;
   }
@@ -70,7 +78,7 @@ class FolderFileStore final : public FileStore {
 
   void remove(const std::string& prefix) override {
     std::error_code error;
-    // It stops at a file that another thread has just removed.
+    // remove_all() stops at a file that another thread has just removed.
     do {
       fs::remove_all(local_path(prefix), error);
     } while (error == std::errc::no_such_file_or_directory);

@@ -15,7 +15,7 @@ struct JobFiles {
 
   std::string id;
 
-  // Wanted until the job ends.
+  // These files are needed until the job ends.
   std::string parts() const { return std::string(kAllParts) + '/' + id; }
   std::string segment(const std::string& lease, std::int64_t index) const {
     return within(parts(), lease) + "segment-" + std::to_string(index);
@@ -23,7 +23,7 @@ struct JobFiles {
   std::string checkpoint(const std::string& lease) const { return within(parts(), lease) + "checkpoint"; }
   std::string last_frame(const std::string& lease) const { return within(parts(), lease) + "preview.jpg"; }
 
-  // Kept if it succeeds, and not served before.
+  // These files are kept if the job succeeds, and are not served before.
   std::string results() const { return std::string(kAllResults) + '/' + id; }
   std::string result(const std::string& lease, const std::string& format) const {
     return within(results(), lease) + "result." + format;
@@ -36,9 +36,7 @@ struct JobFiles {
   }
 
  private:
-  static std::string within(const std::string& folder, const std::string& lease) {
-    return lease.empty() ? folder + '/' : folder + '/' + lease + '/';
-  }
+  static std::string within(const std::string& folder, const std::string& lease) { return folder + '/' + lease + '/'; }
 };
 
 }  // namespace carom

@@ -29,6 +29,18 @@ constexpr std::array<std::string_view, 8> kPassingCodes{
     "InternalError",    "SlowDown",       "ServiceUnavailable", "RequestTimeout",
     "OperationAborted", "IncompleteBody", "BadDigest",          "XAmzContentSHA256Mismatch"};
 
+struct ErrorReply {
+  std::string code, message;
+};
+
+// The error is the whole answer, or one within the result of deleting a batch.
+ErrorReply error_in(const HttpReply& reply) {
+  const pugi::xml_document document = parse_xml(reply.body);
+  const pugi::xml_node root = document.document_element();
+  const pugi::xml_node error = root.child("Error") ? root.child("Error") : document.child("Error");
+  return {error.child_value("Code"), error.child_value("Message")};
+}
+
 // Decides after each failure whether to try again, and waits.
 class Retries {
  public:
@@ -45,9 +57,9 @@ class Retries {
   }
 
   void after(const HttpReply& reply) {
-    const std::string code = xml_text(reply.body, "Code");
+    const auto [code, message] = error_in(reply);
     std::string reason = fmt::format("it answers {}", reply.status);
-    if (!code.empty()) reason += fmt::format(" {}: {:.200}", code, xml_text(reply.body, "Message"));
+    if (!code.empty()) reason += fmt::format(" {}: {:.200}", code, message);
     if (const auto region = reply.headers.find("x-amz-bucket-region");
         region != reply.headers.end() && region->second != location_.signing.region) {
       reason += fmt::format(" (set AWS_REGION to {})", region->second);
@@ -61,7 +73,7 @@ class Retries {
       throw Error(ErrorCode::unavailable, fmt::format("cannot use {}: {}", location_.name, reason));
     }
     // The chance in it keeps workers that failed together from coming back together.
-    rest(std::chrono::milliseconds{(40 + std::random_device()() % 40) << std::min(tries_ - 1, 5)}, stop_);
+    sleep_for(std::chrono::milliseconds{(40 + std::random_device()() % 40) << std::min(tries_ - 1, 5)}, stop_);
     if (stop_.stop_requested()) throw Error(ErrorCode::canceled, "the request was cut short");
   }
 
@@ -72,9 +84,7 @@ class Retries {
   std::stop_token stop_;
 };
 
-bool says_missing(const HttpReply& reply) {
-  return reply.status == 404 && xml_text(reply.body, "Code") != "NoSuchBucket";
-}
+bool says_missing(const HttpReply& reply) { return reply.status == 404 && error_in(reply).code != "NoSuchBucket"; }
 
 }  // namespace
 
@@ -112,7 +122,7 @@ HttpReply Client::call(const Request& request, const std::stop_token& stop) cons
       continue;
     }
     // S3 sends its 200 before it has joined an upload's parts or deleted a batch, and any error after it.
-    if (reply.ok() && reply.body.find("<Error") == std::string::npos) return reply;
+    if (reply.ok() && error_in(reply).code.empty()) return reply;
     if (request.may_be_missing && says_missing(reply)) return reply;
     retries.after(reply);
   }

@@ -12,12 +12,12 @@ namespace carom::s3 {
 
 struct Request {
   std::string method = "GET";
-  std::string key;  // Without the prefix. Empty for the bucket.
+  std::string key;  // The key has no prefix. An empty one stands for the bucket.
   std::map<std::string, std::string> query;
   std::vector<std::string> headers;
   std::string body;
   bool may_be_missing = false;  // A 404 for the key is a reply, not a failure.
-  bool is_patient = false;      // It may take long, or work would be lost by failing.
+  bool is_patient = false;      // The request may take long, or work would be lost if it failed.
 };
 
 // Whatever S3 refuses or fails to do throws `unavailable`: a key that has expired is mended like an outage, and should

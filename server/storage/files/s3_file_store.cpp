@@ -2,6 +2,7 @@
 #include <fmt/core.h>
 
 #include <cstdlib>
+#include <sstream>
 
 #include "protocol/base/error.hpp"
 #include "renderer/output/output_file.hpp"
@@ -16,6 +17,12 @@ namespace carom {
 namespace {
 
 using Query = std::map<std::string, std::string>;
+
+std::string text_of(const pugi::xml_document& document) {
+  std::ostringstream text;
+  document.save(text, "", pugi::format_raw | pugi::format_no_declaration);
+  return text.str();
+}
 
 class Object final : public File {
  public:
@@ -75,13 +82,8 @@ class S3FileStore final : public FileStore {
   std::vector<std::string> list(const std::string& prefix) override {
     const std::string stem = client_.location.prefix + prefix + '/';
     std::vector<std::string> names;
-    list_pages({{"prefix", stem}, {"delimiter", "/"}}, [&](std::string_view page) {
-      for (const char* element : {"Key", "Prefix"}) {
-        for (const std::string& key : s3::xml_texts(page, element)) {
-          if (key.size() > stem.size())
-            names.push_back(key.substr(stem.size(), key.find('/', stem.size()) - stem.size()));
-        }
-      }
+    list_keys({{"prefix", stem}, {"delimiter", "/"}}, [&](const std::string& key) {
+      if (key.size() > stem.size()) names.push_back(key.substr(stem.size(), key.find('/', stem.size()) - stem.size()));
     });
     return names;
   }
@@ -89,24 +91,24 @@ class S3FileStore final : public FileStore {
   std::vector<std::string> keys(const std::string& prefix) override {
     const std::string stem = client_.location.prefix + prefix;
     std::vector<std::string> found;
-    list_pages({{"prefix", stem}}, [&](std::string_view page) {
-      for (const std::string& key : s3::xml_texts(page, "Key")) {
-        const bool is_within = key == stem || key.starts_with(stem + '/');
-        if (is_within && !key.ends_with('/')) found.push_back(key.substr(client_.location.prefix.size()));
-      }
+    list_keys({{"prefix", stem}}, [&](const std::string& key) {
+      const bool is_within = key == stem || key.starts_with(stem + '/');
+      if (is_within && !key.ends_with('/')) found.push_back(key.substr(client_.location.prefix.size()));
     });
     return found;
   }
 
   void remove(const std::string& prefix) override {
     constexpr std::size_t kBatch = 1000;
-    const std::vector<std::string> doomed = keys(prefix);
-    for (std::size_t first = 0; first < doomed.size(); first += kBatch) {
-      std::string body = "<Delete><Quiet>true</Quiet>";
-      for (std::size_t i = first; i < std::min(first + kBatch, doomed.size()); ++i) {
-        body += fmt::format("<Object><Key>{}</Key></Object>", s3::xml_escaped(client_.location.prefix + doomed[i]));
+    const std::vector<std::string> found = keys(prefix);
+    for (std::size_t first = 0; first < found.size(); first += kBatch) {
+      pugi::xml_document request;
+      pugi::xml_node batch = request.append_child("Delete");
+      batch.append_child("Quiet").text() = true;
+      for (std::size_t i = first; i < std::min(first + kBatch, found.size()); ++i) {
+        batch.append_child("Object").append_child("Key").text() = (client_.location.prefix + found[i]).c_str();
       }
-      body += "</Delete>";
+      const std::string body = text_of(request);
       client_.call({.method = "POST",
                     .query = {{"delete", ""}},
                     .headers = {"Content-MD5: " + to_base64(md5(body))},
@@ -133,35 +135,34 @@ class S3FileStore final : public FileStore {
     return head.ok() ? std::make_shared<const Object>(client_, key, std::move(head), stop) : nullptr;
   }
 
-  void list_pages(Query query, const std::function<void(std::string_view)>& read) {
+  // Calls `read` with each key, and with each common prefix if the query has a delimiter.
+  void list_keys(Query query, const std::function<void(const std::string&)>& read) {
     query["list-type"] = "2";
     do {
-      const std::string page = client_.call({.query = query}).body;
+      const pugi::xml_document reply = s3::parse_xml(client_.call({.query = query}).body);
+      const pugi::xml_node page = reply.child("ListBucketResult");
       // Any other server's 200 would pass for an empty bucket.
-      if (page.find("<ListBucketResult") == page.npos) {
-        throw Error(ErrorCode::unavailable, fmt::format("cannot use {}: its answer is not S3's", name()));
-      }
-      read(page);
-      const bool has_more = s3::xml_text(page, "IsTruncated") == "true";
-      query["continuation-token"] = has_more ? s3::xml_text(page, "NextContinuationToken") : "";
+      if (!page) throw Error(ErrorCode::unavailable, fmt::format("cannot use {}: its answer is not S3's", name()));
+      for (const pugi::xml_node object : page.children("Contents")) read(object.child_value("Key"));
+      for (const pugi::xml_node folder : page.children("CommonPrefixes")) read(folder.child_value("Prefix"));
+      const bool has_more = page.child("IsTruncated").text().as_bool();
+      query["continuation-token"] = has_more ? page.child_value("NextContinuationToken") : "";
     } while (!query["continuation-token"].empty());
   }
 
   void upload_in_parts(const std::string& key, const File& file, const std::stop_token& stop) {
     const HttpReply begun =
         client_.call({.method = "POST", .key = key, .query = {{"uploads", ""}}, .is_patient = true}, stop);
-    const std::string upload = s3::xml_text(begun.body, "UploadId");
+    const std::string upload = s3::parse_xml(begun.body).document_element().child_value("UploadId");
     try {
-      const HttpReply joined =
-          client_.call({.method = "POST",
-                        .key = key,
-                        .query = {{"uploadId", upload}},
-                        .body = fmt::format("<CompleteMultipartUpload>{}</CompleteMultipartUpload>",
-                                            send_parts(key, upload, file, stop)),
-                        .may_be_missing = true,
-                        .is_patient = true},
-                       stop);
-      if (joined.body.find("<CompleteMultipartUploadResult") != std::string::npos) return;
+      const HttpReply joined = client_.call({.method = "POST",
+                                             .key = key,
+                                             .query = {{"uploadId", upload}},
+                                             .body = send_parts(key, upload, file, stop),
+                                             .may_be_missing = true,
+                                             .is_patient = true},
+                                            stop);
+      if (s3::parse_xml(joined.body).child("CompleteMultipartUploadResult")) return;
       // If only the answer to an earlier try was lost, the upload is gone and the object is there.
       if (const auto object = find(key, true, stop); !object || object->size() != file.size()) {
         throw Error(ErrorCode::unavailable, fmt::format("cannot use {}: it has lost the upload of {}", name(), key));
@@ -172,30 +173,33 @@ class S3FileStore final : public FileStore {
     }
   }
 
-  // Returns their list, as XML.
+  // Returns the body of the request that joins the parts.
   std::string send_parts(const std::string& key, const std::string& upload, const File& file,
                          const std::stop_token& stop) {
     const std::uint64_t size = file.size(), step = std::max(kPartBytes, size / kMostParts + 1);
-    std::string parts;
+    pugi::xml_document request;
+    pugi::xml_node parts = request.append_child("CompleteMultipartUpload");
     for (std::uint64_t offset = 0, number = 1; offset < size; offset += step, ++number) {
       s3::Request part{.method = "PUT",
                        .key = key,
                        .query = {{"partNumber", std::to_string(number)}, {"uploadId", upload}},
                        .is_patient = true};
       file.read(offset, std::min(step, size - offset), [&](std::string_view piece) { part.body += piece; });
-      parts += fmt::format("<Part><PartNumber>{}</PartNumber><ETag>{}</ETag></Part>", number,
-                           s3::xml_escaped(client_.call(part, stop).headers["etag"]));
+      pugi::xml_node sent = parts.append_child("Part");
+      sent.append_child("PartNumber").text() = number;
+      sent.append_child("ETag").text() = client_.call(part, stop).headers["etag"].c_str();
     }
-    return parts;
+    return text_of(request);
   }
 
-  // Those of a process that was killed. They are in no listing of objects, and are charged for.
+  // The uploads of a killed process are in no listing of objects, and are charged for.
   void abort_uploads_under(const std::string& prefix) {
     const std::string& root = client_.location.prefix;
     const HttpReply reply = client_.call({.query = {{"prefix", root + prefix + '/'}, {"uploads", ""}}});
-    for (const std::string& upload : s3::xml_texts(reply.body, "Upload")) {
-      const std::string key = s3::xml_text(upload, "Key");
-      if (key.starts_with(root + prefix + '/')) abort_upload(key.substr(root.size()), s3::xml_text(upload, "UploadId"));
+    const pugi::xml_document uploads = s3::parse_xml(reply.body);
+    for (const pugi::xml_node upload : uploads.document_element().children("Upload")) {
+      const std::string key = upload.child_value("Key");
+      if (key.starts_with(root + prefix + '/')) abort_upload(key.substr(root.size()), upload.child_value("UploadId"));
     }
   }
 

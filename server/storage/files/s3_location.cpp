@@ -21,7 +21,7 @@ bool is_made_of(std::string_view text, std::string_view marks) {
 
 std::string bucket_url(const std::string& bucket, const std::string& region, const std::string& endpoint) {
   if (!endpoint.empty()) {
-    if (!host_of(endpoint) || endpoint.find_first_of("@?#") != endpoint.npos) {
+    if (!parse_url(endpoint) || endpoint.find_first_of("@?#") != endpoint.npos) {
       refuse("AWS_ENDPOINT_URL must be a URL such as https://s3.example.org");
     }
     return endpoint.substr(0, endpoint.find_last_not_of('/') + 1) + '/' + bucket;

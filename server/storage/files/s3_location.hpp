@@ -7,13 +7,13 @@ namespace carom::s3 {
 
 struct Location {
   std::string name;        // s3://bucket/prefix, for messages.
-  std::string bucket_url;  // With no slash at its end.
-  std::string prefix;      // Of every key. Empty, or with a slash at its end.
+  std::string bucket_url;  // The URL has no slash at its end.
+  std::string prefix;      // Starts every key. It is empty, or has a slash at its end.
   AwsSigning signing;
   std::string session_token, ca_bundle;
 };
 
-// From the URL and the AWS_* variables. It asks no server. Throws `invalid`.
+// Reads the URL and the AWS_* variables, and asks no server. Throws `invalid`.
 Location locate(std::string_view url, const std::function<const char*(const char*)>& variable);
 
 }  // namespace carom::s3

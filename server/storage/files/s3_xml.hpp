@@ -1,16 +1,16 @@
-// S3's XML, which is too plain to need a parser.
+// Reading S3's answers, through pugixml.
 #pragma once
 
-#include <string>
+#include <pugixml.hpp>
 #include <string_view>
-#include <vector>
 
 namespace carom::s3 {
 
-// The contents of each element of that name.
-std::vector<std::string> xml_texts(std::string_view xml, std::string_view name);
-// The first, or an empty string.
-std::string xml_text(std::string_view xml, std::string_view name);
-std::string xml_escaped(std::string_view text);
+// A body that is not XML gives a document without elements.
+inline pugi::xml_document parse_xml(std::string_view body) {
+  pugi::xml_document document;
+  document.load_buffer(body.data(), body.size());
+  return document;
+}
 
 }  // namespace carom::s3

@@ -34,7 +34,7 @@ class SqlGrantStore final : public GrantStore {
         throw Error(ErrorCode::conflict, fmt::format("a token is called {} already; revoke it first", grant.id));
       }
       if (grant.link) check_link(grant);
-      const Allowance& quota = grant.quota;
+      const OwnerQuota& quota = grant.quota;
       db_.run(
           "INSERT INTO grants (id, hash, role, owner, max_sessions, max_jobs, max_job_frames, max_disk_bytes, "
           "created_at, expires_at) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
@@ -77,7 +77,7 @@ class SqlGrantStore final : public GrantStore {
   }
 
  private:
-  // So numbers are committed in order, and no link is made by a token that is being revoked.
+  // Taking turns commits numbers in order, and keeps a token that is being revoked from making a link.
   void take_turn() { db_.lock("grants"); }
 
   bool has(const std::string& id) { return db_.run("SELECT 1 FROM grants WHERE id = ?", {id}) > 0; }

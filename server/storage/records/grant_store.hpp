@@ -10,10 +10,10 @@ namespace carom {
 class Database;
 
 // Limits on all that an owner has. One that is not set leaves only the server's.
-struct Allowance {
+struct OwnerQuota {
   std::optional<std::int64_t> sessions, jobs, job_frames, disk_bytes;
 
-  bool operator==(const Allowance&) const = default;
+  bool operator==(const OwnerQuota&) const = default;
 };
 
 struct Link {
@@ -28,10 +28,10 @@ struct Link {
 // What a secret lets its holder do. It never changes.
 struct Grant {
   std::string id;    // A token's name.
-  std::string hash;  // Of the secret. Empty for `--token`, which is not stored.
+  std::string hash;  // The secret's hash. `--token` is not stored, and has none.
   Role role = Role::viewer;
   std::string owner;
-  Allowance quota;
+  OwnerQuota quota;
   Timestamp created_at;
   std::optional<Timestamp> expires_at;
   std::optional<Link> link;
@@ -42,7 +42,7 @@ struct Grant {
 
 class GrantStore {
  public:
-  static constexpr std::int64_t kMostLinks = 1000;  // Of one owner.
+  static constexpr std::int64_t kMostLinks = 1000;  // The limit is for each owner.
 
   // Differs after any change.
   using Revision = std::pair<std::int64_t, std::int64_t>;
@@ -55,7 +55,7 @@ class GrantStore {
   virtual std::vector<Grant> all() = 0;  // Oldest first.
   virtual Revision revision() = 0;
 
-  // With the links that it made. False if there is no such token.
+  // Also removes the links that the token made. Returns false if there is no such token.
   virtual bool remove_token(const std::string& name) = 0;
   virtual void remove_link(const std::string& id) = 0;
   virtual void remove_links_to_scene(const std::string& owner, const std::string& name) = 0;

@@ -142,7 +142,7 @@ class SqlJobStore final : public JobStore {
   }
 
  private:
-  // One statement that moves a job on. Gives what it returns.
+  // Runs one statement that moves a job on, and gives what it returns.
   Number change(std::string_view sql, const Database::Arguments& arguments) {
     Number returned;
     db_.write_even_if_full([&] { returned = db_.integer(sql, arguments); });

@@ -24,7 +24,7 @@ struct JobFilter {
 struct JobEnding {
   JobStatus status = JobStatus::failed;
   std::optional<std::string> error;
-  std::int64_t frames = 0;  // It never lowers the count that is stored.
+  std::int64_t frames = 0;  // This never lowers the count that is stored.
   std::int64_t bytes = 0;
   std::optional<std::string> lease;  // If given, it must hold a part of the job.
 };
@@ -33,8 +33,8 @@ class JobStore {
  public:
   virtual ~JobStore() = default;
 
-  // Returns the job, or the earlier one that has its idempotency key. Nothing if `most_unfinished` are waiting already,
-  // or `most_of_owner` of its owner's.
+  // Returns the job, or the earlier one that has its idempotency key. Gives nothing if `most_unfinished` are waiting
+  // already, or `most_of_owner` of its owner's.
   virtual std::optional<Job> add(const Job& job, std::int64_t most_unfinished,
                                  std::optional<std::int64_t> most_of_owner = {}) = 0;
   virtual std::int64_t unfinished_of(const std::string& owner) = 0;
@@ -43,7 +43,7 @@ class JobStore {
   virtual Page<Job> list(const JobFilter& filter, PageRequest page) = 0;
   virtual bool remove(const std::string& id) = 0;
 
-  // Its leases end, and its webhook falls due, in the same step. False if the job has ended already, or is gone.
+  // The job's leases end, and its webhook falls due, in the same step. Returns false if it has ended or is gone.
   virtual bool end(const std::string& id, const JobEnding& ending) = 0;
 
   // The job whose webhook is most overdue. It is offered to nobody else for kDeliveryLease.
@@ -52,17 +52,17 @@ class JobStore {
   virtual void record_delivery(const std::string& id, const WebhookDelivery& delivery,
                                std::optional<Timestamp> due) = 0;
   virtual std::optional<Timestamp> next_delivery() = 0;
-  // For a process that has the database to itself: takes back the webhooks that an earlier one was sending.
+  // Takes back the webhooks that an earlier process was sending. The caller must have the database to itself.
   virtual void recover_deliveries() = 0;
 
-  // Some of the jobs that ended before `time` and have no webhook still to send.
+  // Gives some of the jobs that ended before `time` and have no webhook still to send.
   virtual std::vector<std::string> ended_before(Timestamp time) = 0;
-  // By the jobs' files, and by the records themselves.
+  // Counts the jobs' files and the records themselves.
   virtual std::int64_t bytes_used() = 0;
-  // The limit on that, which a server sets and its workers read.
+  // Gives the limit on bytes_used(), which a server sets and its workers read.
   virtual std::int64_t most_bytes() = 0;
   virtual void set_most_bytes(std::int64_t bytes) = 0;
-  // By the files and the requests of one owner's jobs.
+  // Counts the files and the requests of one owner's jobs.
   virtual std::int64_t bytes_of(const std::string& owner) = 0;
 };
 

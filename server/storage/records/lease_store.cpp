@@ -12,10 +12,10 @@
 namespace carom {
 namespace {
 
-// Of a part that a worker has failed at or died with, and of one that follows a finished one or was begun. Any other
+// A part's rank is its column `appeal`. First come parts that were tried, then those after a finished one. Any other
 // has the greatest power of two that divides its number, so that newcomers start half way between the workers that are
 // there, and each gets a long run.
-constexpr std::int64_t kAppealOfTried = INT64_MAX, kAppealOfLeft = INT64_MAX - 1;
+constexpr std::int64_t kRankOfTried = INT64_MAX, kRankOfLeft = INT64_MAX - 1;
 
 constexpr std::string_view kLeaseColumns = "lease, job, part, tries, redos, checkpoint";
 
@@ -28,7 +28,7 @@ Lease read_lease(Database::Row& row) {
           .checkpoint = row.text()};
 }
 
-// Both take the maker, the lease and its time. The first also takes the job and the part that is wanted.
+// A claim's arguments are the maker, the lease and its time, and for kClaimNext the job and the part that is wanted.
 std::string claim_of(std::string_view condition) {
   return fmt::format(
       "UPDATE job_parts SET state = 'held', lease = ?2, expires = now_ms() + ?3, tries = tries + 1 WHERE (job, part) = "
@@ -79,10 +79,10 @@ void LeaseStore::begin_job(const Lease& lease, const std::string& maker) {
   db_.run("UPDATE job_parts SET maker = ? WHERE job = ? AND part = ?", {maker, lease.job, lease.part});
 }
 
-LeaseStore::Standing LeaseStore::check_in(const WorkerReport& report, Time time) {
-  Standing standing = Standing::none;
+LeaseStore::LeaseStatus LeaseStore::check_in(const WorkerReport& report, Time time) {
+  LeaseStatus status = LeaseStatus::none;
   db_.write_unsynced([&] {
-    standing = Standing::none;
+    status = LeaseStatus::none;
     db_.run(
         "INSERT INTO job_workers VALUES (?1, ?2, ?3, ?4, now_ms() + ?5) ON CONFLICT (id) "
         "DO UPDATE SET job = excluded.job, pace = excluded.pace, expires = excluded.expires",
@@ -94,9 +94,9 @@ LeaseStore::Standing LeaseStore::check_in(const WorkerReport& report, Time time)
         "WHERE job = ?1 AND part = ?2 AND lease = ?3 AND state = 'held' "
         "RETURNING (SELECT min(part) FROM job_parts INDEXED BY job_parts_held WHERE job = ?1 AND state = 'held')",
         {lease.job, lease.part, lease.id, time.count(), report.frames});
-    if (foremost) standing = foremost == lease.part ? Standing::foremost : Standing::held;
+    if (foremost) status = foremost == lease.part ? LeaseStatus::foremost : LeaseStatus::held;
   });
-  return standing;
+  return status;
 }
 
 void LeaseStore::open(const Lease& lease, std::int64_t end, bool has_checkpoint) {
@@ -122,8 +122,8 @@ bool LeaseStore::complete(const Lease& lease, std::int64_t frames, std::int64_t 
                    {frames, bytes, lease.job, lease.part, lease.id}) > 0;
     if (!was_held) return;
     db_.run("UPDATE job_parts SET appeal = greatest(appeal, ?) WHERE job = ? AND part = ? AND state = 'waiting'",
-            {kAppealOfLeft, lease.job, lease.part + 1});
-    // Those who wait for a name are woken one by one. For a row they would all be woken, at each change of it.
+            {kRankOfLeft, lease.job, lease.part + 1});
+    // Waiters for a named lock are woken one by one. Waiters for a row would all be woken, at each change of it.
     db_.lock("job " + lease.job_id);
     const std::optional<std::int64_t> left = db_.integer(
         "UPDATE jobs SET status = 'running', frames = frames + ?, bytes = bytes + ? WHERE number = ? "
@@ -219,7 +219,7 @@ std::vector<std::pair<std::string, std::string>> LeaseStore::restart_stranded(Ti
   return restarted;
 }
 
-bool LeaseStore::has_company(const Lease& lease, const std::string& worker) {
+bool LeaseStore::has_other_worker(const Lease& lease, const std::string& worker) {
   return db_
       .integer(
           "SELECT 1 FROM job_workers WHERE id <> ?1 AND expires > now_ms() AND (job IS NULL OR job = ?2) "
@@ -309,7 +309,7 @@ void LeaseStore::put_back(std::int64_t job, std::int64_t part, std::int64_t trie
   db_.run(
       "UPDATE job_parts SET state = 'waiting', lease = NULL, frames = 0, bytes = 0, tries = ?, appeal = ? "
       "WHERE job = ? AND part = ?",
-      {tries, tries > 0 ? kAppealOfTried : kAppealOfLeft, job, part});
+      {tries, tries > 0 ? kRankOfTried : kRankOfLeft, job, part});
 }
 
 // The first part keeps the tries that came to nothing, or a job that kills each worker at once would never fail.

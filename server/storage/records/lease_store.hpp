@@ -26,7 +26,7 @@ struct Lease {
   std::string id;
   std::int64_t job = 0, part = 0;
   std::int64_t tries = 0;                 // This claim, and those before it that ran out or failed.
-  std::int64_t redos = 0;                 // Of a join.
+  std::int64_t redos = 0;                 // How often a join has found segments missing.
   std::optional<std::string> checkpoint;  // The lease that stored one for this part.
   std::string job_id;
   std::int64_t priority = 0;
@@ -37,13 +37,13 @@ struct Lease {
 };
 
 struct WorkerReport {
-  static constexpr double kPaceUnits = 1e6;  // It is stored as a whole number of millionths.
+  static constexpr double kPaceUnits = 1e6;  // A pace is stored as a whole number of millionths.
 
   std::string worker, maker;
-  std::optional<std::int64_t> job;  // It stays between one part and the next.
+  std::optional<std::int64_t> job;  // The job stays set between one part and the next.
   double pace = 0;                  // Frames a second.
   std::optional<Lease> lease;
-  std::int64_t frames = 0;  // Of that part.
+  std::int64_t frames = 0;  // The frames of the leased part that are drawn.
 };
 
 struct Backlog {
@@ -54,7 +54,7 @@ struct Backlog {
 class LeaseStore {
  public:
   using Time = std::chrono::milliseconds;
-  enum class Standing {
+  enum class LeaseStatus {
     none,
     held,
     foremost,  // No earlier part of the job is held.
@@ -66,13 +66,13 @@ class LeaseStore {
   // has been tried, or else the one after `last`, one that has been left, or one that lies far from other workers'.
   std::optional<Lease> claim(const std::string& maker, Time time, const std::optional<Lease>& last = std::nullopt);
   // Says that the worker lives, for that long, and renews its lease.
-  Standing check_in(const WorkerReport& report, Time time);
+  LeaseStatus check_in(const WorkerReport& report, Time time);
   // Lets the segments before `end` be claimed. With a checkpoint it is for the next one alone.
   void open(const Lease& lease, std::int64_t end, bool has_checkpoint = false);
-  bool complete(const Lease& lease, std::int64_t frames, std::int64_t bytes);  // False if it is no longer held.
-  void release(const Lease& lease);                                            // As if it had not been tried.
-  bool give_up(const Lease& lease);  // The try counts. False if it is no longer held.
-  // For a join: it waits until these segments have been made again, which is no try.
+  bool complete(const Lease& lease, std::int64_t frames, std::int64_t bytes);  // Returns false if the lease is lost.
+  void release(const Lease& lease);                                            // The try does not count.
+  bool give_up(const Lease& lease);  // The try counts. Returns false if it is no longer held.
+  // Makes a join wait until these segments have been made again, which is no try.
   void redo(const Lease& lease, const std::vector<std::int64_t>& segments);
   // The job is queued again, unless a part of it is held.
   void set_aside(std::int64_t job);
@@ -80,14 +80,14 @@ class LeaseStore {
   // A lease that has run out holds until it is taken back, and can be renewed until then.
   std::vector<Lease> expired();
   bool take_back(const Lease& lease);
-  // For a process that has the database to itself: every lease runs out, and every worker is forgotten.
+  // Makes every lease run out, and forgets every worker. The caller must have the database to itself.
   void expire_all();
   // Forgets the workers that have been gone for `patience`. If others are there, jobs that only those could go on with
   // start over. Returns their ids and who began them.
   std::vector<std::pair<std::string, std::string>> restart_stranded(Time patience);
 
-  // Whether another worker could take the job's next part soon.
-  bool has_company(const Lease& lease, const std::string& worker);
+  // Says whether another worker could take the job's next part soon.
+  bool has_other_worker(const Lease& lease, const std::string& worker);
   std::optional<std::string> checkpoint_of(std::int64_t job, std::int64_t segment);
   // The lease that made each segment that is done, in order.
   std::vector<std::string> segments_of(std::int64_t job);

@@ -3,7 +3,6 @@
 
 #include <algorithm>
 #include <array>
-#include <chrono>
 #include <cstdint>
 #include <map>
 #include <optional>
@@ -11,18 +10,10 @@
 #include <string_view>
 #include <vector>
 
+#include "server/runtime/timestamp.hpp"
 #include "server/storage/records/roles.hpp"
 
 namespace carom {
-
-using Timestamp = std::chrono::sys_time<std::chrono::milliseconds>;
-
-inline Timestamp present_time() {
-  return std::chrono::floor<std::chrono::milliseconds>(std::chrono::system_clock::now());
-}
-
-// RFC 3339, in UTC.
-std::string time_text(Timestamp time);
 
 enum class JobStatus { queued, running, succeeded, failed, canceled };
 inline constexpr std::array<std::string_view, 5> kJobStatuses{"queued", "running", "succeeded", "failed", "canceled"};
@@ -44,7 +35,7 @@ Status status_named(const std::array<std::string_view, kCount>& names, std::stri
 struct WebhookDelivery {
   DeliveryStatus status = DeliveryStatus::pending;
   std::int64_t attempts = 0;
-  std::optional<std::string> error;  // Of the last attempt.
+  std::optional<std::string> error;  // Why the last attempt failed.
 };
 
 struct Job {
@@ -60,14 +51,14 @@ struct Job {
   JobStatus status = JobStatus::queued;
   std::int64_t frames = 0, total = 0;
   std::optional<double> eta;  // Seconds, at the pace that its workers report.
-  std::int64_t bytes = 0;     // Of its parts while it runs, and then of its result.
-  std::string result_lease;   // That made its result. Empty if that is older than leases.
+  std::int64_t bytes = 0;     // The size of the finished parts, and in the end of the result.
+  std::string result_lease;   // The lease that made the result.
   std::optional<std::string> error, warning;
   Timestamp created_at;
   std::optional<Timestamp> started_at, finished_at;
 
   std::optional<std::string> idempotency_key;  // Each owner has keys of their own.
-  std::optional<std::string> fingerprint;      // Of the body that came with that key.
+  std::optional<std::string> fingerprint;      // Identifies the body that came with that key.
   std::optional<std::string> webhook;
   WebhookDelivery delivery;
 

@@ -7,14 +7,14 @@
 
 namespace carom {
 
-// Each may do all that those before it may. No token has the first: it marks a route that needs none.
+// A role may do all that those before it may. No token has the first: it marks a route that needs none.
 enum class Role { anyone, viewer, user, admin };
 inline constexpr std::array<std::string_view, 4> kRoles{"anyone", "viewer", "user", "admin"};
 
 enum class LinkKind {
-  watch,  // To see one session.
-  steer,  // To see it and change it.
-  visit,  // To read one saved scene, and to run sessions of one's own.
+  watch,  // Sees one session.
+  steer,  // Sees and changes one session.
+  visit,  // Reads one saved scene, and runs sessions of its own.
 };
 inline constexpr std::array<std::string_view, 3> kLinkKinds{"watch", "steer", "visit"};
 

@@ -18,7 +18,8 @@ class SceneStore {
   virtual ~SceneStore() = default;
 
   virtual std::optional<std::string> find(const std::string& owner, const std::string& name) = 0;
-  virtual Page<SceneSummary> list(const std::optional<std::string>& owner, PageRequest page) = 0;  // Or everyone's.
+  virtual Page<SceneSummary> list(const std::optional<std::string>& owner,
+                                  PageRequest page) = 0;  // No owner means everyone.
   virtual void save(const SceneSummary& summary, const std::string& scene, const Guard& guard) = 0;
   virtual void remove(const std::string& owner, const std::string& name, const Guard& guard) = 0;
   virtual std::int64_t bytes_of(const std::string& owner) = 0;

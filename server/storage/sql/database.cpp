@@ -24,13 +24,14 @@ std::vector<std::string> Database::texts(std::string_view sql, const Arguments& 
   return found;
 }
 
-std::int64_t Database::newest_layout() { return std::ssize(sqlite_migrations()); }
+std::int64_t Database::newest_schema_version() { return std::ssize(sqlite_migrations()); }
 
 void Database::migrate(std::int64_t up_to) {
-  while (layout() < up_to) {
+  while (schema_version() < up_to) {
     write([&] {
-      lock_layout();
-      if (const std::int64_t done = layout(); done < up_to) apply_migration(done + 1);  // Another may have been first.
+      lock_schema();
+      if (const std::int64_t done = schema_version(); done < up_to)
+        apply_migration(done + 1);  // Another may have been first.
     });
   }
 }

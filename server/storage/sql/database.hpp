@@ -14,7 +14,7 @@
 //   FOR UPDATE [SKIP LOCKED]            left out for SQLite, whose writers take turns
 //   INDEXED BY i                        left out for PostgreSQL
 //
-// Columns are 64-bit integers or text, and text may hold any bytes. The layout is made by the numbered files in
+// Columns are 64-bit integers or text, and text may hold any bytes. The schema is made by the numbered files in
 // migrations/sqlite/ and migrations/postgres/, which must give the same tables and columns.
 //
 // A call throws `unavailable` if the database cannot be reached, is busy or is full, and `failed` for any other fault.
@@ -68,54 +68,54 @@ class Database {
 
   virtual ~Database() = default;
 
-  // One statement, in this thread's transaction if it has one. Returns how many rows it gave.
+  // Runs one statement, in this thread's transaction if it has one. Returns how many rows it gave.
   std::size_t run(std::string_view sql, const Arguments& arguments = {}, const Reader& reader = {}) {
     return execute(sql, arguments, reader);
   }
-  // The first column of the only row, or of each.
+  // These give the first column of the only row, or of each.
   std::optional<std::int64_t> integer(std::string_view sql, const Arguments& arguments = {});
   std::vector<std::string> texts(std::string_view sql, const Arguments& arguments = {});
 
-  // One transaction, durable when it returns. Inside another it is part of that one.
+  // Runs one transaction, which is durable when this returns. Inside another it is part of that one.
   //
   // `work` MAY RUN AGAIN, after a deadlock, so it must set its results afresh. On PostgreSQL other writers run
   // meanwhile, and each statement sees what they have committed: what is read and then relied on needs FOR UPDATE or
   // lock(). If the link fails during the commit, it throws although the change may have been made.
   virtual void write(const Work& work) = 0;
-  // The same, for what must be possible on a full disk: to note that a job has failed, or to delete one.
+  // Writes what must be possible on a full disk, such as noting that a job has failed, or deleting one.
   virtual void write_even_if_full(const Work& work) { write(work); }
-  // The same, for what is cheap to do again: it outlasts the process, but perhaps not a power cut.
+  // Writes what is cheap to do again. The change survives the process, but perhaps not a power cut.
   virtual void write_unsynced(const Work& work) = 0;
   // Several reads that see one state. Inside write() it is part of that.
   virtual void read(const Work& work) = 0;
-  // Inside write(): waits for any other transaction that has taken the name. For a check and then an insert.
+  // Waits, inside write(), for any other transaction that has taken the name. It guards a check and then an insert.
   virtual void lock(std::string_view name) = 0;
 
   // What the tables and indexes take up.
   virtual std::int64_t bytes() = 0;
-  // For messages. It holds no password.
+  // Names the database for messages, without any password.
   virtual std::string name() const = 0;
 
-  // How many migrations it has had, and how many there are.
-  virtual std::int64_t layout() = 0;
-  static std::int64_t newest_layout();
-  // Applies those that it lacks, each in a transaction. Several processes may do so at once.
-  void migrate(std::int64_t up_to = newest_layout());
+  // A schema's version is the number of migrations that made it.
+  virtual std::int64_t schema_version() = 0;
+  static std::int64_t newest_schema_version();
+  // Applies the migrations that the database lacks, each in a transaction. Several processes may do so at once.
+  void migrate(std::int64_t up_to = newest_schema_version());
 
-  // For a backup, inside read(): as run(), for any number of rows and at any pace.
+  // Runs a backup's query, inside read(), for any number of rows and at any pace.
   virtual void scan(std::string_view sql, const Reader& reader) { run(sql, {}, reader); }
   // The highest number that the table has given a row, or 0.
   virtual std::int64_t last_number(const std::string& table) = 0;
-  // For a restore, inside write(): `insert` fires no triggers, and new rows are numbered on from `last_number`.
+  // Fills a table for a restore, inside write(). `insert` fires no triggers, and numbers go on from `last_number`.
   virtual void load(const std::string& table, std::int64_t last_number, const Work& insert) = 0;
 
  private:
   virtual std::size_t execute(std::string_view sql, const Arguments& arguments, const Reader& reader) = 0;
-  virtual void lock_layout() {}
+  virtual void lock_schema() {}
   virtual void apply_migration(std::int64_t number) = 0;
 };
 
-// Neither migrates it.
+// Opening a database does not migrate it.
 std::unique_ptr<Database> open_sqlite(const std::filesystem::path& path);
 std::unique_ptr<Database> open_postgres(const std::string& url);
 

@@ -24,7 +24,7 @@ class Postgres final : public Database {
   void read(const Work& work) override { transact("BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY", work); }
   void lock(std::string_view name) override { run("SELECT pg_advisory_xact_lock(hashtextextended(?, 0))", {name}); }
 
-  // It looks at every file of every table, which is too slow for each segment of each job.
+  // The query looks at every file of every table, which is too slow for each segment of each job.
   std::int64_t bytes() override {
     const Timestamp now = present_time();
     if (const std::scoped_lock turn(mutex_); now - measured_at_ < std::chrono::seconds{5}) return bytes_;
@@ -38,7 +38,7 @@ class Postgres final : public Database {
 
   std::string name() const override { return name_; }
 
-  std::int64_t layout() override {
+  std::int64_t schema_version() override {
     // Unlike a look-up by name, this sees a table that was made while the transaction waited for its lock.
     const bool has_table =
         run("SELECT 1 FROM pg_tables WHERE schemaname = current_schema() AND tablename = 'layout'") > 0;
@@ -75,11 +75,11 @@ class Postgres final : public Database {
   std::size_t execute(std::string_view sql, const Arguments& arguments, const Reader& reader) override {
     if (Connection* connection = transaction()) return connection->run(sql, arguments).read(reader);
     postgres::Rows rows(nullptr);
-    outlast_collisions([&] { rows = pool_.borrow()->run(sql, arguments); });
+    retry_collisions([&] { rows = pool_.borrow()->run(sql, arguments); });
     return rows.read(reader);
   }
 
-  void lock_layout() override {
+  void lock_schema() override {
     transaction()->lift_time_limits();
     lock("layout");
   }
@@ -92,7 +92,7 @@ class Postgres final : public Database {
 
   void transact(const char* begin, const Work& work) {
     if (transaction()) return work();
-    outlast_collisions([&] {
+    retry_collisions([&] {
       const postgres::Pool::Loan connection = pool_.borrow();
       set_transaction(connection.get());
       try {
@@ -108,7 +108,7 @@ class Postgres final : public Database {
     });
   }
 
-  static void outlast_collisions(const Work& attempt) {
+  static void retry_collisions(const Work& attempt) {
     constexpr int kMostTries = 6;
     for (int tries = 1;; ++tries) {
       try {
@@ -120,7 +120,7 @@ class Postgres final : public Database {
     }
   }
 
-  // This thread's, or null.
+  // Gives this thread's transaction, or null.
   Connection* transaction() {
     const std::scoped_lock turn(mutex_);
     const auto found = transactions_.find(std::this_thread::get_id());

@@ -180,7 +180,7 @@ void Connection::check(const Rows& rows) {
   if (state == "40001" || state == "40P01") throw Collision(complaint(reason));
   // The link has failed, the server is stopping or has ended the session, or it is no longer the primary.
   if (state.starts_with("08") || state.starts_with("57P") || state == "25P03" || state == "25006") give_up(reason);
-  // It is short of disk or memory, has a fault of I/O, or has waited too long.
+  // The server is short of disk or memory, has a fault of I/O, or has waited too long.
   const bool may_pass = state.starts_with("53") || state.starts_with("58") || state == "57014" || state == "55P03";
   throw Error(may_pass ? ErrorCode::unavailable : ErrorCode::failed, complaint(reason));
 }

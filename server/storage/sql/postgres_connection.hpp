@@ -39,7 +39,7 @@ class Rows {
 
 class Connection {
  public:
-  // For a statement, and for a transaction that sits idle: a process that has frozen must not keep its locks.
+  // Limits a statement, and a transaction that sits idle: a process that has frozen must not keep its locks.
   static constexpr std::chrono::seconds kTimeLimit{10};
 
   explicit Connection(const std::string& url);
@@ -49,12 +49,12 @@ class Connection {
   // Several statements, in PostgreSQL's own SQL.
   void run_script(const std::string& sql);
 
-  // Until the transaction ends, for a migration or a backup.
+  // Lets a migration or a backup take any time, until the transaction ends.
   void lift_time_limits();
   void commit();
   void roll_back() noexcept;
 
-  // False once the link has failed, or the server has closed it.
+  // Returns false once the link has failed, or the server has closed it.
   bool is_usable() const;
 
  private:

@@ -28,7 +28,7 @@ class Pool {
   std::condition_variable changed_;
   std::vector<std::unique_ptr<Connection>> idle_;
   std::size_t lent_ = 0, opening_ = 0;
-  std::optional<Error> fault_;  // Of the last try to connect.
+  std::optional<Error> fault_;  // Why the last try to connect failed.
 };
 
 }  // namespace carom::postgres

@@ -10,7 +10,7 @@ namespace {
 
 constexpr char kEscape = '\x1b';
 
-// Of the character at the start, or 0 if there is none: table 3-7 of the Unicode standard.
+// Gives the length of the first character, or 0 if that is invalid: see table 3-7 of the Unicode standard.
 std::size_t character_length(std::string_view bytes) {
   const auto is_within = [&](std::size_t index, int low, int high) {
     const int byte = index < bytes.size() ? static_cast<unsigned char>(bytes[index]) : -1;

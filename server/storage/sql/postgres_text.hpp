@@ -1,4 +1,4 @@
-// Between what the stores write and what PostgreSQL takes.
+// Converts between what the stores write and what PostgreSQL takes.
 #pragma once
 
 #include <string>
@@ -6,7 +6,7 @@
 
 namespace carom::postgres {
 
-// From the SQL that database.hpp describes.
+// Translates the SQL that database.hpp describes.
 std::string translate(std::string_view sql);
 
 // PostgreSQL's text holds neither NUL nor what is not UTF-8. Such a byte is stored as ESC and two hex digits, and so is

@@ -1,4 +1,4 @@
-// One file, on one connection, at which calls take turns. Other processes may have it open too.
+// SQLite is one file on one connection, at which calls take turns. Other processes may have it open too.
 #include <fcntl.h>
 #include <fmt/core.h>
 #include <sqlite3.h>
@@ -91,7 +91,7 @@ class Sqlite final : public Database {
     const int status = sqlite3_open_v2(path.c_str(), &connection, SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE, nullptr);
     connection_.reset(connection);
     checked(status);
-    // FULL syncs each commit, so an accepted job outlasts a power cut. A short log soon needs no new space.
+    // FULL syncs each commit, so an accepted job survives a power cut. A short log soon needs no new space.
     run_script(
         "PRAGMA busy_timeout = 5000; PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA foreign_keys = ON;"
         "PRAGMA wal_autocheckpoint = 100; PRAGMA journal_size_limit = 1048576");
@@ -108,7 +108,7 @@ class Sqlite final : public Database {
     fill_reserve();
   }
 
-  // It falls back on some space that is kept in reserve.
+  // A failed write is tried again in some space that was kept in reserve.
   void write_even_if_full(const Work& work) override {
     const std::scoped_lock turn(mutex_);
     if (is_in_transaction()) return work();
@@ -146,7 +146,7 @@ class Sqlite final : public Database {
 
   std::string name() const override { return path_.string(); }
 
-  std::int64_t layout() override { return integer("PRAGMA user_version").value(); }
+  std::int64_t schema_version() override { return integer("PRAGMA user_version").value(); }
 
   std::int64_t last_number(const std::string& table) override {
     return integer("SELECT seq FROM sqlite_sequence WHERE name = ?", {table}).value_or(0);
@@ -188,7 +188,7 @@ class Sqlite final : public Database {
       work();
       run("COMMIT");
     } catch (...) {
-      // Some faults have rolled it back already.
+      // Some faults have rolled the transaction back already.
       sqlite3_exec(connection_.get(), "ROLLBACK", nullptr, nullptr, nullptr);
       throw;
     }

@@ -76,10 +76,14 @@ TEST(Json, NamesTheLineColumnAndCauseOfASyntaxError) {
       {"{\u200b}", R"(line 1, column 2: expected a key in double quotes, not "\u200b")"},
       {"[1,\ufeff2\u009b€]", R"(not "\ufeff2\u009b€")"},
       {R"({\rtf1\ansi {}})", "this is rich text"},
-      {"\xff\xfe\0\0{\0\0\0"s, "this is UTF-32"},
+      {"[1, 2 tru]", "line 1, column 7: expected a comma or ]"},
+      {"{\"a\": }", "line 1, column 7: expected a value"},
+      {"{\"a\": 1, 2}", "line 1, column 10: expected a key"},
+      {"{\"a\":", "line 1, column 6: the JSON ends too early"},
+      {"tru", "line 1, column 1: expected a value"},
       {"{} /* open", "line 1, column 4: this comment is never closed"},
-      {utf16(u"{}", false) + " ", "ends in the middle of a character"},
-      {utf16(u"\"\xd800\"", false), "not valid UTF-16"},
+      {utf16(u"{}\0{"s, false), "line 1, column 3: this is not JSON text"},
+      {utf16(u"[\"\xd800\"]", false), "not valid UTF-16"},
   };
   for (const auto& row : cases) {
     const Error error = refusal([&] { parse_json(row.first); });

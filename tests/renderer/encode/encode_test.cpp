@@ -211,7 +211,7 @@ TEST_F(Segments, JoinToTheBytesOfAnUnsplitRender) {
         request_for(Format::zip), request_for(Format::png), request_for(Format::jpg), request_for(Format::raw),
         request_for(Format::raw, Loop::crossfade), request_for(Format::raw, Loop::pingpong)}) {
     write_parts(request);
-    EXPECT_TRUE(joined(request) == whole(request)) << request.json();
+    EXPECT_TRUE(joined(request) == whole(request)) << traits(request.format).name;
   }
 }
 

@@ -68,8 +68,8 @@ TEST_P(StoresTest, LinksGoWithTheirMakerTheirSceneOrTheirTime) {
 
 TEST_P(StoresTest, ADirectorySeesATokenReplacedByAnotherProcess) {
   stores().grants().add(token("ada"));
-  GrantCache directory(stores().grants());
-  const auto before = directory.find("hash of ada");
+  GrantCache grants(stores().grants());
+  const auto before = grants.find("hash of ada");
   ASSERT_TRUE(before);
 
   const auto other = open_again();
@@ -79,11 +79,11 @@ TEST_P(StoresTest, ADirectorySeesATokenReplacedByAnotherProcess) {
     other->grants().remove_token("ada");
     other->grants().add(again);
   });
-  do directory.catch_up();
-  while (directory.is_behind());
+  do grants.catch_up();
+  while (grants.is_behind());
   EXPECT_TRUE(before->revoked.stop_requested());
-  EXPECT_FALSE(directory.find("hash of ada"));
-  EXPECT_TRUE(directory.find("new"));
+  EXPECT_FALSE(grants.find("hash of ada"));
+  EXPECT_TRUE(grants.find("new"));
 }
 
 TEST_P(StoresTest, EachOwnerHasScenesOfTheirOwn) {

@@ -3,7 +3,6 @@
 
 #include "renderer/output/output_file.hpp"
 #include "server/storage/files/s3_client.hpp"
-#include "server/storage/files/s3_xml.hpp"
 #include "server/storage/fixture.hpp"
 
 namespace carom {
@@ -91,7 +90,8 @@ TEST_P(StoresTest, RemovingAPrefixAbortsItsUploads) {
     client.call({.method = "POST", .key = key, .query = {{"uploads", ""}}});
   stores().files().remove("dead");
   const HttpReply left = client.call({.query = {{"prefix", client.location.prefix}, {"uploads", ""}}});
-  EXPECT_THAT(s3::xml_texts(left.body, "Key"), testing::ElementsAre(testing::EndsWith("/deadline/result")));
+  EXPECT_THAT(left.body, testing::HasSubstr("/deadline/result</Key>"));
+  EXPECT_EQ(left.body.find("<Key>"), left.body.rfind("<Key>"));
 }
 
 TEST(SharedFolder, IsUnavailableWhileItIsUnmountedOrFailing) {

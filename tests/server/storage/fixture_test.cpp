@@ -63,13 +63,13 @@ TEST_P(StoresTest, ProcessesThatStartTogetherMigrateOnceAndAgreeOnASecret) {
   if (!is_cluster) Stores(fresh, Stores::Use::records).name();
   at_once(4, [&](int index) {
     Stores own(fresh, is_cluster ? Stores::Use::serving : Stores::Use::records);
-    EXPECT_EQ(own.database().layout(), Database::newest_layout());
+    EXPECT_EQ(own.database().schema_version(), Database::newest_schema_version());
     secrets[index] = own.secret("test-secret", [] { return random_hex(8); });
   });
   EXPECT_THAT(secrets, testing::Each(testing::AllOf(testing::SizeIs(16), secrets[0])));
 }
 
-TEST_P(StoresTest, ANewerLayoutIsRefused) {
+TEST_P(StoresTest, ANewerSchemaIsRefused) {
   stores().database().run(GetParam() == Backing::folder ? "PRAGMA user_version = 999"
                                                         : "INSERT INTO layout VALUES (999)");
   EXPECT_THAT(failure_of([&] { open_again(); }), IsError(ErrorCode::failed, "a newer Carom wrote"));

@@ -9,7 +9,7 @@ using namespace std::chrono_literals;
 using testing::ElementsAre;
 using testing::IsEmpty;
 using testing::Pair;
-using Standing = LeaseStore::Standing;
+using LeaseStatus = LeaseStore::LeaseStatus;
 
 const std::string kMaker = "cpu";
 constexpr LeaseStore::Time kLong = 1h, kOver = -1s;
@@ -28,7 +28,7 @@ Lease begin_job(Stores& stores, const std::string& id, std::int64_t segments, Le
   return first;
 }
 
-Standing renew(Stores& stores, const Lease& lease, std::int64_t frames = 0, double pace = 0) {
+LeaseStatus renew(Stores& stores, const Lease& lease, std::int64_t frames = 0, double pace = 0) {
   return stores.leases().check_in(
       {.worker = lease.id, .maker = kMaker, .job = lease.job, .pace = pace, .lease = lease, .frames = frames}, kLong);
 }
@@ -67,7 +67,7 @@ TEST_P(StoresTest, ALeaseThatWasTakenBackChangesNothing) {
   EXPECT_EQ(heir.part, late.part);
   EXPECT_EQ(heir.tries, 2);
 
-  EXPECT_EQ(renew(stores(), late, 7), Standing::none);
+  EXPECT_EQ(renew(stores(), late, 7), LeaseStatus::none);
   EXPECT_FALSE(leases.complete(late, 10, 100));
   EXPECT_FALSE(leases.take_back(late));
   EXPECT_FALSE(stores().jobs().end("job", {.status = JobStatus::succeeded, .lease = late.id}));
@@ -91,7 +91,7 @@ TEST_P(StoresTest, ALeaseThatWasTakenBackChangesNothing) {
 TEST_P(StoresTest, ALeaseThatHasRunOutCanBeRenewedUntilItIsTakenBack) {
   const Lease lease = begin_job(stores(), "job", 1, kOver);
   const std::vector<Lease> expired = stores().leases().expired();
-  EXPECT_EQ(renew(stores(), lease), Standing::foremost);
+  EXPECT_EQ(renew(stores(), lease), LeaseStatus::foremost);
   EXPECT_FALSE(stores().leases().take_back(expired.at(0)));
   EXPECT_THAT(stores().leases().expired(), IsEmpty());
 }
@@ -140,8 +140,8 @@ TEST_P(StoresTest, TheBacklogHasSegmentsThatAreNotOpenYet) {
 
 TEST_P(StoresTest, ProgressAddsUpOverWorkers) {
   const Lease first = begin_job(stores(), "job", 4), second = stores().leases().claim(kMaker, kLong).value();
-  EXPECT_EQ(renew(stores(), first, 3, 1.5), Standing::foremost);
-  EXPECT_EQ(renew(stores(), second, 5, 2.5), Standing::held);
+  EXPECT_EQ(renew(stores(), first, 3, 1.5), LeaseStatus::foremost);
+  EXPECT_EQ(renew(stores(), second, 5, 2.5), LeaseStatus::held);
   const Job job = open_again()->jobs().find("job").value();
   EXPECT_EQ(job.frames, 8);
   EXPECT_EQ(job.eta, (40 - 8) / 4.0);
@@ -151,7 +151,7 @@ TEST_P(StoresTest, ProgressAddsUpOverWorkers) {
   stores().leases().store_preview(first, std::string("\xff\xd8\0", 3));
   EXPECT_EQ(stores().leases().preview("job"), std::string("\xff\xd8\0", 3));
   ASSERT_TRUE(stores().jobs().end("job", {.status = JobStatus::canceled}));
-  EXPECT_EQ(renew(stores(), first), Standing::none);
+  EXPECT_EQ(renew(stores(), first), LeaseStatus::none);
   EXPECT_FALSE(stores().leases().claim(kMaker, kLong));
   EXPECT_FALSE(stores().leases().preview("job"));
 }

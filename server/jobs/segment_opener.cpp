@@ -1,4 +1,4 @@
-#include "server/jobs/relay.hpp"
+#include "server/jobs/segment_opener.hpp"
 
 #include <fmt/core.h>
 
@@ -10,7 +10,7 @@
 namespace carom {
 namespace {
 
-// At rest a checkpoint is the SHA-256 of what follows, its tick in decimal, a space, and its state.
+// A stored checkpoint is the SHA-256 of what follows, its tick in decimal, a space, and its state.
 std::string pack(const Checkpoint& checkpoint) {
   const std::string body = std::to_string(checkpoint.tick) + ' ' + checkpoint.state;
   return sha256(body) + body;
@@ -27,10 +27,10 @@ std::optional<Checkpoint> unpack(std::string_view bytes) {
 
 }  // namespace
 
-Relay::Relay(JobQueue& queue, const Claim& claim, Render& render, const RenderRequest& request)
+SegmentOpener::SegmentOpener(JobQueue& queue, const Claim& claim, Render& render, const RenderRequest& request)
     : queue_(queue), lease_(claim.lease), stop_(claim.stop.get_token()), render_(render), request_(request) {}
 
-void Relay::before_drawing(bool goes_on, const std::string& worker) {
+void SegmentOpener::before_drawing(bool goes_on, const std::string& worker) {
   const bool goes_back = checkpoint_segment(request_, lease_.part) != lease_.part;
   if (lease_.part > 0 && (!goes_on || goes_back)) {
     std::optional<Checkpoint> checkpoint = stored_checkpoint();
@@ -44,39 +44,40 @@ void Relay::before_drawing(bool goes_on, const std::string& worker) {
   // A ping-pong's way back has all its checkpoints already.
   if ((lease_.part == 0 && !render_.seeks_by_replaying(stop_)) || checkpoint_segment(request_, next_) != next_) {
     open(segment_count(request_));
-  } else if (outlast([&] { return queue_.leases.has_company(lease_, worker); }, stop_)) {
+  } else if (retry_while_unavailable([&] { return queue_.leases.has_other_worker(lease_, worker); }, stop_)) {
     open(next_ + 1, render_.scout_past(lease_.part, stop_));
   }
 }
 
-void Relay::after_drawing() {
+void SegmentOpener::after_drawing() {
   if (must_open_) open(next_ + 1, render_.checkpoint_for(next_));
 }
 
-std::optional<std::string> Relay::spent_file() const {
+std::optional<std::string> SegmentOpener::spent_file() const {
   if (!lease_.checkpoint || keeps_checkpoints()) return std::nullopt;
   return names_.checkpoint(*lease_.checkpoint);
 }
 
-// Without it the segment has the same frames, but its simulation is replayed from the start.
-std::optional<Checkpoint> Relay::stored_checkpoint() {
+// Without a checkpoint the segment has the same frames, but its simulation is replayed from the start.
+std::optional<Checkpoint> SegmentOpener::stored_checkpoint() {
   const std::int64_t source = checkpoint_segment(request_, lease_.part);
   const std::optional<std::string> writer =
-      source == lease_.part ? lease_.checkpoint
-                            : outlast([&] { return queue_.leases.checkpoint_of(lease_.job, source); }, stop_);
+      source == lease_.part
+          ? lease_.checkpoint
+          : retry_while_unavailable([&] { return queue_.leases.checkpoint_of(lease_.job, source); }, stop_);
   const std::shared_ptr<const File> file = writer ? queue_.files.open(names_.checkpoint(*writer)) : nullptr;
   return file ? unpack(file->contents()) : std::nullopt;
 }
 
-void Relay::open(std::int64_t end, const std::optional<Checkpoint>& checkpoint) {
+void SegmentOpener::open(std::int64_t end, const std::optional<Checkpoint>& checkpoint) {
   if (checkpoint) {
     const std::string bytes = pack(*checkpoint);
     queue_.files.put(names_.checkpoint(lease_.id), bytes, stop_);
     stored_bytes_ = std::ssize(bytes);
   }
-  outlast([&] { queue_.leases.open(lease_, end, checkpoint.has_value()); }, stop_);
+  retry_while_unavailable([&] { queue_.leases.open(lease_, end, checkpoint.has_value()); }, stop_);
   must_open_ = false;
-  queue_.openings.ring();
+  queue_.openings.notify();
 }
 
 }  // namespace carom

@@ -2,7 +2,7 @@
 //
 // A kind that seeks cheaply has all its segments opened at once. One that replays has them opened one by one, each with
 // a checkpoint, so that nobody simulates from the start. A worker that is alone passes that on once it has drawn its
-// segment. With company it first simulates ahead, so that the next worker draws meanwhile.
+// segment. With other workers it first simulates ahead, so that the next worker draws meanwhile.
 #pragma once
 
 #include "renderer/output/render.hpp"
@@ -11,21 +11,21 @@
 
 namespace carom {
 
-class Relay {
+class SegmentOpener {
  public:
-  Relay(JobQueue& queue, const Claim& claim, Render& render, const RenderRequest& request);
+  SegmentOpener(JobQueue& queue, const Claim& claim, Render& render, const RenderRequest& request);
 
   // `goes_on`: the render has just made the segment before.
   void before_drawing(bool goes_on, const std::string& worker);
   void after_drawing();
 
-  // Of the checkpoint that it has stored, if that stays until the job ends.
+  // Gives the size of the checkpoint that was stored, if that stays until the job ends.
   std::int64_t lasting_bytes() const { return keeps_checkpoints() ? stored_bytes_ : 0; }
   // The file that is of no use once the segment is complete.
   std::optional<std::string> spent_file() const;
 
  private:
-  bool keeps_checkpoints() const { return request_.loop == Loop::pingpong; }  // For the way back.
+  bool keeps_checkpoints() const { return request_.loop == Loop::pingpong; }  // The way back needs them.
   std::optional<Checkpoint> stored_checkpoint();
   void open(std::int64_t end, const std::optional<Checkpoint>& checkpoint = std::nullopt);
 

@@ -1,13 +1,17 @@
-// mp4 (H.264), webm (VP9) and mov (ProRes), through FFmpeg.
+// The codec and the container of the formats that FFmpeg writes, set up from the format's row.
 extern "C" {
 #include <libavformat/avformat.h>
+#include <libavutil/pixdesc.h>
 }
 
+#include <fmt/core.h>
+
 #include <algorithm>
+#include <sstream>
 
 #include "protocol/base/error.hpp"
 #include "renderer/encode/ffmpeg.hpp"
-#include "renderer/output/formats.hpp"
+#include "renderer/output/codecs.hpp"
 
 namespace carom {
 namespace {
@@ -15,50 +19,30 @@ namespace {
 // What x264 and libvpx write depends on their thread count, so it follows the frame's size and never the machine.
 int encoder_threads(const RenderRequest& request) { return std::clamp(request.width * request.height / 300'000, 2, 8); }
 
-ffmpeg::Options h264_options(const Clip& clip) {
-  // Each frame looked ahead to is held in memory.
-  const int lookahead = std::clamp(16 * 1920 * 1080 / clip.request.width / clip.request.height, 4, 16);
-  return {{"preset", clip.by_quality("ultrafast", "veryfast", "fast")},
-          {"crf", clip.by_quality("27", "18", "12")},
-          // Sand is noise to a codec. Untuned, x264 spends little on what no later frame can reuse, and smears it.
-          {"tune", "grain"},
-          {"flags", "+global_header"},
-          // The same headers whatever a segment holds, and the same pictures whatever the processor.
-          {"x264-params", "stitchable=1:cpu-independent=1:rc-lookahead=" + std::to_string(lookahead)}};
-}
-
-ffmpeg::Options vp9_options(const Clip& clip) {
-  return {{"deadline", clip.by_quality("realtime", "realtime", "good")},
-          {"cpu-used", clip.by_quality("8", "6", "4")},
-          {"crf", clip.by_quality("36", "18", "10")},
-          {"b", "0"},
-          {"g", "1000"},
-          {"lag-in-frames", "0"},
-          {"row-mt", "1"}};
+ffmpeg::Options options_in(const std::string& text) {
+  ffmpeg::Options options;
+  std::istringstream words(text);
+  for (std::string key, value; std::getline(words >> std::ws, key, '=') >> value;) options.emplace_back(key, value);
+  return options;
 }
 
 ffmpeg::EncoderSetup encoder_setup(const Clip& clip) {
   const RenderRequest& request = clip.request;
-  ffmpeg::EncoderSetup setup{.size = {request.width, request.height},
-                             .rate = av_d2q(request.fps, 240'000),
-                             .threads = encoder_threads(request)};
-  if (request.format == Format::mp4) {
-    setup.codec = "libx264";
-    setup.options = h264_options(clip);
-  } else if (request.format == Format::webm) {
-    setup.codec = "libvpx-vp9";
-    setup.options = vp9_options(clip);
-  } else {
-    setup.codec = "prores_aw";
-    setup.pixels = clip.by_quality(AV_PIX_FMT_YUV422P10, AV_PIX_FMT_YUV422P10, AV_PIX_FMT_YUV444P10);
-    setup.options = {{"profile", clip.by_quality("1", "3", "4")}};  // 422 LT, 422 HQ and 4444.
-  }
-  return setup;
+  const FormatTraits::Ffmpeg& row = clip.format().ffmpeg;
+  // Each frame that is looked ahead to is held in memory.
+  const int lookahead = std::clamp(16 * 1920 * 1080 / request.width / request.height, 4, 16);
+  const std::string options = fmt::format(fmt::runtime(row.options), fmt::arg("lookahead", lookahead));
+  return {.codec = std::string(row.encoder),
+          .size = {request.width, request.height},
+          .rate = av_d2q(request.fps, 240'000),
+          .pixels = av_get_pix_fmt(std::string(clip.by_quality(row.pixels)).c_str()),
+          .threads = encoder_threads(request),
+          .options = options_in(fmt::format("{} {}", clip.by_quality(row.quality_options), options))};
 }
 
-class VideoCodec final : public Codec {
+class FfmpegCodec final : public Codec {
  public:
-  explicit VideoCodec(const Clip& clip) : setup_(encoder_setup(clip)) {}
+  explicit FfmpegCodec(const Clip& clip) : setup_(encoder_setup(clip)) {}
 
   bool frames_are_independent() const override { return false; }
 
@@ -98,15 +82,15 @@ void close_muxer(AVFormatContext** muxer) {
   avformat_free_context(*muxer);
 }
 
-class VideoContainer final : public PacketSink {
+class FfmpegContainer final : public PacketSink {
  public:
-  VideoContainer(const Clip& clip, OutputFile& out) : writing_("write " + out.name()) {
+  FfmpegContainer(const Clip& clip, OutputFile& out) : writing_("write " + out.name()) {
     // An encoder that is given no frame still knows the stream's headers, which are those of every segment.
     ffmpeg::Encoder encoder(encoder_setup(clip));
     frame_time_ = encoder.context().time_base;
     reorder_delay_ = encoder.context().has_b_frames;
 
-    const std::string format(traits(clip.request.format).name);
+    const std::string format(clip.format().name);
     const std::string address = "file:" + out.draft().string();
     AVFormatContext* muxer = nullptr;
     ffmpeg::check(avformat_alloc_output_context2(&muxer, nullptr, format.c_str(), address.c_str()), writing_);
@@ -118,9 +102,7 @@ class VideoContainer final : public PacketSink {
     stream->time_base = frame_time_;
     stream->avg_frame_rate = av_inv_q(frame_time_);
 
-    // `faststart` moves the index to the front. QuickTime's own comment ends at 64 KiB, and a keyed one does not.
-    ffmpeg::Dictionary options(
-        ffmpeg::Options{{"movflags", format == "mov" ? "faststart+use_metadata_tags" : "faststart"}});
+    ffmpeg::Dictionary options(options_in(std::string(clip.format().ffmpeg.muxer_options)));
     ffmpeg::check(avio_open(&muxer->pb, address.c_str(), AVIO_FLAG_WRITE), writing_);
     ffmpeg::check(avformat_write_header(muxer, options.address()), writing_);
   }
@@ -130,7 +112,7 @@ class VideoContainer final : public PacketSink {
     packet_->size = static_cast<int>(packet.bytes.size());
     packet_->flags = packet.key ? AV_PKT_FLAG_KEY : 0;
     packet_->pts = packet.frame;
-    // Counted here, as an encoder's own decoding times leave a gap before a very short segment.
+    // Decoding times are counted here, as an encoder's own leave a gap before a very short segment.
     packet_->dts = written_++ - reorder_delay_;
     packet_->duration = 1;
     av_packet_rescale_ts(packet_.get(), frame_time_, muxer_->streams[0]->time_base);
@@ -152,13 +134,13 @@ class VideoContainer final : public PacketSink {
 
 }  // namespace
 
-std::unique_ptr<Codec> make_video_codec(const Clip& clip) { return std::make_unique<VideoCodec>(clip); }
+std::unique_ptr<Codec> make_ffmpeg_codec(const Clip& clip) { return std::make_unique<FfmpegCodec>(clip); }
 
-std::unique_ptr<PacketSink> make_video_container(const Clip& clip, OutputFile& out) {
-  return std::make_unique<VideoContainer>(clip, out);
+std::unique_ptr<PacketSink> make_ffmpeg_container(const Clip& clip, OutputFile& out) {
+  return std::make_unique<FfmpegContainer>(clip, out);
 }
 
-std::string video_fault(Format format) {
+std::string try_ffmpeg_encoder(Format format) {
   return ffmpeg::try_encoder(encoder_setup({.request = {.format = format, .width = 64, .height = 64}}));
 }
 

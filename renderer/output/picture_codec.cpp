@@ -3,8 +3,8 @@
 #include "renderer/encode/jpeg.hpp"
 #include "renderer/encode/png.hpp"
 #include "renderer/engine/parallel.hpp"
+#include "renderer/output/codecs.hpp"
 #include "renderer/output/embedded_scene.hpp"
-#include "renderer/output/formats.hpp"
 
 namespace carom {
 namespace {
@@ -14,11 +14,11 @@ class PictureCodec final : public Codec {
   explicit PictureCodec(const Clip& clip) : clip_(clip) {}
 
   std::optional<Packet> encode(const Frame& frame, std::int64_t number, const std::stop_token& stop) override {
-    const Format format = clip_.request.format;
-    return Packet{.bytes = format == Format::raw   ? raw(frame)
-                           : format == Format::jpg ? jpeg(frame)
-                                                   : png(frame, stop),
-                  .frame = number};
+    switch (clip_.format().codec) {
+      case FormatTraits::Codec::png: return Packet{png(frame, stop), number};
+      case FormatTraits::Codec::jpeg: return Packet{jpeg(frame), number};
+      default: return Packet{raw(frame), number};
+    }
   }
 
  private:
@@ -34,15 +34,15 @@ class PictureCodec final : public Codec {
   }
 
   std::string jpeg(const Frame& frame) const {
-    constexpr std::size_t kJfifHeading = 20;  // It must come first.
-    std::string file = encode_jpeg(frame, clip_.by_quality<JpegOptions>({80, false}, {93, true}, {98, true}));
+    constexpr std::size_t kJfifHeading = 20;  // The JFIF heading must stay first.
+    std::string file = encode_jpeg(frame, clip_.by_quality<JpegOptions>({{{80, false}, {93, true}, {98, true}}}));
     file.insert(kJfifHeading, jpeg_comments(clip_.record));
     return file;
   }
 
   std::string png(const Frame& frame, const std::stop_token& stop) const {
     const PngOptions options{
-        .effort = clip_.by_quality(1, 3, 7), .dpi = clip_.request.dpi, .texts = {{"Comment", clip_.record}}};
+        .effort = clip_.by_quality<int>({1, 3, 7}), .dpi = clip_.request.dpi, .texts = {{"Comment", clip_.record}}};
     std::string file;
     write_png(frame, options, [&](std::string_view bytes) {
       stop_if_asked(stop);

@@ -1,4 +1,4 @@
-#include "server/storage/records/records.hpp"
+#include "server/runtime/timestamp.hpp"
 
 #include <fmt/format.h>
 

@@ -1,8 +1,7 @@
 // An output format is a codec, which turns frames into packets, and a container, which turns packets into a file.
-// Between the two, packets may rest in segment files.
+// Packets may be stored in segment files between the two.
 #pragma once
 
-#include <array>
 #include <cstdint>
 #include <memory>
 #include <optional>
@@ -19,38 +18,37 @@ class Footage;
 
 struct Clip {
   RenderRequest request;
-  std::string record;  // For the file's metadata: see embedded_scene.hpp.
+  std::string record;  // Goes into the file's metadata: see embedded_scene.hpp.
 
-  // One of three settings, for draft, good and best.
+  const FormatTraits& format() const { return traits(request.format); }
+
   template <typename Setting>
-  Setting by_quality(Setting draft, Setting good, Setting best) const {
-    return std::array{draft, good, best}.at(static_cast<std::size_t>(request.quality));
+  Setting by_quality(const ByQuality<Setting>& settings) const {
+    return settings.at(static_cast<std::size_t>(request.quality));
   }
 };
 
-// Each frame becomes exactly one. They come in the order that they are decoded in.
+// Each frame becomes exactly one packet. Packets come in the order that they are decoded in.
 struct Packet {
   std::string bytes;
   std::int64_t frame = 0;
   bool key = true;
-
-  std::uint32_t checksum() const;  // CRC-32 of the bytes.
 };
 
 class Codec {
  public:
   virtual ~Codec() = default;
 
-  // If so, encode() may run on several threads at once.
+  // Independent frames may be encoded on several threads at once.
   virtual bool frames_are_independent() const { return true; }
 
-  // Nothing that follows depends on an earlier frame.
+  // No frame of a segment depends on an earlier segment.
   virtual void begin_segment(std::int64_t /*first_frame*/) {}
 
   // A codec that looks ahead answers with an earlier frame's packet, or with none.
   virtual std::optional<Packet> encode(const Frame& frame, std::int64_t number, const std::stop_token& stop) = 0;
 
-  // After a segment's last frame: the packets held back, one by one.
+  // Gives the packets that were held back, one by one, after a segment's last frame.
   virtual std::optional<Packet> drain() { return std::nullopt; }
 };
 
@@ -61,14 +59,11 @@ class PacketSink {
   virtual void finish() {}
 };
 
-// It may look at the footage first.
+// A codec may sample the footage first, as GIF's does for its palette.
 std::unique_ptr<Codec> make_codec(const Clip& clip, Footage& footage, const std::stop_token& stop);
 std::unique_ptr<PacketSink> make_container(const Clip& clip, OutputFile& out);
 
-// Why this system cannot encode the format, or nothing if it can. It finds out by encoding a frame.
-std::string format_fault(Format format);
-
-// The low `size` bytes of `number`, least first, as GIF, ZIP and segment files want them.
-std::string little_endian(std::uint64_t number, int size);
+// Encodes a frame with the format's FFmpeg encoder. Returns what went wrong, or nothing if it works.
+std::string try_ffmpeg_encoder(Format format);
 
 }  // namespace carom
