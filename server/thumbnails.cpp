@@ -15,7 +15,7 @@ http::Response Thumbnails::response(const Scene& scene, double seconds, const st
 
 std::string Thumbnails::find_or_make(const Scene& scene, double seconds, const std::stop_token& stop) {
   constexpr std::size_t kMostKept = 256;
-  const std::string key = sha256(dump_json(scene.json()) + std::to_string(seconds));
+  const std::string key = sha256(scene.root().dump() + std::to_string(seconds));
   const auto find = [&] { return std::ranges::find(entries_, key, &Entry::key); };
   std::unique_lock lock(mutex_);
   if (!changed_.wait(lock, stop, [&] { return !making_ || find() != entries_.end(); })) {

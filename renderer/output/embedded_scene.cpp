@@ -52,8 +52,7 @@ std::optional<std::string> leading_object(std::string_view text) {
 }  // namespace
 
 std::string scene_record(const Scene& scene, const RenderRequest& request) {
-  return with_member(dump_json({{"carom", CAROM_VERSION}, {"request", request.json()}}), "scene",
-                     dump_json(scene.json()));
+  return with_member(dump_json({{"carom", CAROM_VERSION}, {"request", request.json()}}), "scene", scene.root().dump());
 }
 
 std::optional<std::string> embedded_scene(std::string_view file) {

@@ -111,7 +111,7 @@ std::string request_json(Value keys, const Task& task) {
   for (const std::string& key : others) {
     if (keys[key].is_set()) request[key] = keys[key].json();
   }
-  return with_member(dump_json(request), "scene", dump_json(task.scene.json()));
+  return with_member(dump_json(request), "scene", task.scene.root().dump());
 }
 
 // Stored fingerprints are of this text, whose keys are in the order of their quoted forms.

@@ -62,7 +62,7 @@ Response save_scene(const Services& services, const Request& request) {
   check_scene_name(name);
   const Scene scene = Scene::read(request.body);
   check_scene(services.engine, scene);
-  const std::string text = dump_json(scene.json());
+  const std::string text = scene.root().dump();
   Document::parse(text);  // Defaults make a scene larger, and it has to be read back.
   services.jobs.check_room(std::ssize(text));
   bool is_new = false;
