@@ -55,7 +55,7 @@ bool is_below(const Jet& a, const Jet& b) {
   return std::tie(a.value, a.first, a.second) < std::tie(b.value, b.first, b.second);
 }
 
-// For the inverse functions whose slope is 1/√q or 1/q, where q = constant + sign·x².
+// These serve the inverse functions, whose slope is 1/√q or 1/q, where q = constant + sign·x².
 Jet over_root(const Jet& a, double f, double constant, double sign, double times = 1) {
   const double q = constant + sign * a.value * a.value, slope = times / std::sqrt(q);
   return chain(a, f, slope, -sign * a.value * slope / q);

@@ -25,7 +25,7 @@ bool is_digit(char c) { return c >= '0' && c <= '9'; }
 bool is_letter(char c) { return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z') || c == '_'; }
 
 // Takes a token off the front of `rest`.
-Token take(std::string_view& rest, int column) {
+Token next_token(std::string_view& rest, int column) {
   const auto cut = [&rest](std::size_t length) { return std::exchange(rest, rest.substr(length)).substr(0, length); };
 
   if (is_digit(rest[0]) || (rest[0] == '.' && rest.size() > 1 && is_digit(rest[1]))) {
@@ -75,7 +75,7 @@ std::vector<Token> tokenize(std::string_view text) {
     } else if (text.starts_with("\u00a0")) {  // A no-break space.
       text.remove_prefix(2);
     } else {
-      tokens.push_back(take(text, column));
+      tokens.push_back(next_token(text, column));
     }
     column += static_cast<int>(character_count(before.substr(0, before.size() - text.size())));
   }

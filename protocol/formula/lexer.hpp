@@ -10,8 +10,8 @@ struct Token {
   enum class Type { number, name, symbol, end };
 
   Type type;
-  std::string_view text;  // For a symbol, its plainest spelling: ^ for **, and - for −.
-  int column;             // From 1, in characters.
+  std::string_view text;  // A symbol has its plainest spelling: ^ for **, and - for −.
+  int column;             // Columns count characters, from 1.
   double number = 0;
 
   bool is(std::string_view symbol) const { return type == Type::symbol && text == symbol; }

@@ -42,7 +42,7 @@ struct Function {
   int arguments;
   double (*apply)(double, double);
   double identity = 0;
-  void (*apply_to_each)(const double* arguments, double* results, std::size_t count) = nullptr;  // A quicker way.
+  void (*apply_to_each)(const double* arguments, double* results, std::size_t count) = nullptr;  // Null unless it vectorizes.
 };
 
 std::span<const Function> functions();
@@ -55,7 +55,7 @@ struct Operand {
 
 struct Instruction {
   Operation operation;
-  std::uint8_t function = 0;  // For `call`: its place in functions().
+  std::uint8_t function = 0;  // A call names its function by its index in functions().
   std::uint16_t target = 0;   // A temporary.
   std::array<Operand, 3> operands;
 };

@@ -10,7 +10,7 @@
 
 namespace carom::formula {
 
-// Beyond it, whole quarter turns can no longer be taken off exactly.
+// Beyond this angle, whole quarter turns can no longer be taken off exactly.
 inline constexpr double kLargestQuickAngle = 1e6;
 
 // sin(angle + quarters × π/2), for an angle up to kLargestQuickAngle.

@@ -5,10 +5,10 @@
 
 namespace carom {
 
-// Whether it is {version, settings, particulas}, a list of particles, or one particle.
+// Whether the document is {version, settings, particulas}, a list of particles, or one particle.
 bool is_lab_file(Value document);
 
-// The same as a `mechanics` scene, which is yet to be validated. Throws `invalid`, with pointers into the lab file.
+// Converts to a `mechanics` scene, which is yet to be validated. Throws `invalid`, with pointers into the lab file.
 Json scene_of_lab_file(const Json& file);
 
 }  // namespace carom

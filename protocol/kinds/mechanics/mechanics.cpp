@@ -151,10 +151,10 @@ Parameter particles() {
 
 Parameter interactions() {
   const auto id = [] { return integer("", "A dynamic particle's id.").within(0).titled("Particle"); };
-  const auto amount = [](std::string key, std::string help, double preset, std::string unit, std::string type) {
+  const auto amount = [](std::string key, std::string help, double usual, std::string unit, std::string type) {
     return number(std::move(key), std::move(help))
         .within(0, kReach)
-        .by_default(preset)
+        .by_default(usual)
         .unit(std::move(unit))
         .when("type", {std::move(type)});
   };

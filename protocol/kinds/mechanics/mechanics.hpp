@@ -5,7 +5,7 @@
 
 namespace carom {
 
-// Of forces and events. A path has the first four.
+// The variables of forces and events. A path has the first four.
 inline const std::vector<std::string_view> kForceVariables = {"t", "x", "y", "z", "vx", "vy", "vz", "v", "m"};
 inline const std::vector<std::string_view> kPathVariables = {"t", "x", "y", "z"};
 

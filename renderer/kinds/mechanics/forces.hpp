@@ -8,7 +8,7 @@
 
 namespace carom::mechanics {
 
-// On the spring's first end, given the second's position and velocity relative to it.
+// The force on the spring's first end, given the second's position and velocity relative to it.
 inline Place pull_of(const Spring& spring, Place apart, Place parting) {
   const double length = glm::length(apart);
   if (length == 0) return {};
@@ -16,7 +16,7 @@ inline Place pull_of(const Spring& spring, Place apart, Place parting) {
   return along * (spring.stiffness * (length - spring.length) + spring.damping * glm::dot(parting, along));
 }
 
-// Towards the other particle, for each kilogram of both. It is minus the gradient of −G/√(r² + softening²).
+// The force towards the other particle, for each kilogram of both. This is minus the gradient of −G/√(r² + softening²).
 inline Place pull_of(const Gravitation& gravitation, Place apart) {
   const double squared = glm::dot(apart, apart) + gravitation.softening * gravitation.softening;
   return apart * (gravitation.constant / (squared * std::sqrt(squared)));
@@ -37,13 +37,13 @@ struct Force {
 
   Source source;
   Place vector;
-  std::size_t number = 0;  // Of a formula's force, its place among the particle's.
+  std::size_t number = 0;  // A typed force's index among the particle's forces.
 };
 
 // Every force on one particle. They add up to its mass times its acceleration.
 std::vector<Force> forces_on(const Model& model, std::span<const Particle> particles, std::size_t index, double time);
 
-// Of weight, springs and gravitation. The ground is its zero.
+// The potential energy of weight, springs and gravitation. Weight has none at z = 0.
 double potential_energy(const Model& model, std::span<const Particle> particles);
 
 }  // namespace carom::mechanics

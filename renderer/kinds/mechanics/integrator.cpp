@@ -17,7 +17,7 @@ using In = const double* __restrict;
 using Out = double* __restrict;
 
 // out = base + slope × h
-CAROM_CLONED void lean(Out out, In base, In slope, double h, std::size_t count) {
+CAROM_CLONED void extrapolate(Out out, In base, In slope, double h, std::size_t count) {
 #pragma omp simd
   for (std::size_t i = 0; i < count; ++i) out[i] = base[i] + slope[i] * h;
 }
@@ -46,18 +46,18 @@ CAROM_CLONED void lengths(Out out, In rows, std::size_t stride, std::size_t coun
   for (std::size_t i = 0; i < count; ++i) out[i] = std::sqrt(x[i] * x[i] + y[i] * y[i] + z[i] * z[i]);
 }
 
-CAROM_CLONED void forces_to_accelerations(Out x, Out y, Out z, In masses, In falls, std::size_t count) {
+CAROM_CLONED void forces_to_accelerations(Out x, Out y, Out z, In masses, In gravities, std::size_t count) {
 #pragma omp simd
   for (std::size_t i = 0; i < count; ++i) {
     const double per_mass = 1 / masses[i];
     x[i] *= per_mass;
     y[i] *= per_mass;
-    z[i] = z[i] * per_mass - falls[i];
+    z[i] = z[i] * per_mass - gravities[i];
   }
 }
 
 // A position is finite if the velocities that led to it are, short of overflow, so the sum of the two tells for both.
-CAROM_CLONED bool all_sound(In rows, std::size_t count, double floor) {
+CAROM_CLONED bool all_valid(In rows, std::size_t count, double floor) {
   std::int64_t faults = 0;
 #pragma omp simd reduction(+ : faults)
   for (std::size_t i = 0; i < 3 * count; ++i) {
@@ -71,16 +71,16 @@ CAROM_CLONED bool all_sound(In rows, std::size_t count, double floor) {
 
 }  // namespace
 
-bool Lanes::is_sound(bool ground) const {
-  return all_sound(rows_.data(), count_, ground ? 0 : -std::numeric_limits<double>::infinity());
+bool Lanes::is_valid(bool ground) const {
+  return all_valid(rows_.data(), count_, ground ? 0 : -std::numeric_limits<double>::infinity());
 }
 
-Integrator::Integrator(const Model& model, const Cohort& cohort, std::span<const Particle> particles)
+Integrator::Integrator(const Model& model, const Group& group, std::span<const Particle> particles)
     : model_(model),
-      cohort_(cohort),
+      group_(group),
       particles_(particles),
-      count_(cohort.members.size()),
-      rubs_(count_),
+      count_(group.members.size()),
+      has_friction_(count_),
       speeds_(count_),
       slopes_(model.runge_kutta ? 12 * count_ : 0) {
   reread_flags();
@@ -99,11 +99,11 @@ void Integrator::reread_flags() {
 }
 
 void Integrator::step(const Lanes& from, Lanes& to, Interval interval) {
-  if (!cohort_.follows_paths) return model_.runge_kutta ? runge_kutta(from, to, interval) : verlet(from, to, interval);
+  if (!group_.follows_paths) return model_.runge_kutta ? runge_kutta(from, to, interval) : verlet(from, to, interval);
   for (std::size_t lane = 0; lane < count_; ++lane) {
     to.set(lane, particle(lane).stopped
                      ? from[lane]
-                     : step_along_path(model_, cohort_.members[lane], particle(lane), from[lane], interval));
+                     : step_along_path(model_, group_.members[lane], particle(lane), from[lane], interval));
   }
 }
 
@@ -123,46 +123,46 @@ void Integrator::runge_kutta(const Lanes& from, Lanes& to, Interval interval) {
   double *sum = slopes_.data(), *slope = sum + size;
   std::copy_n(from.velocities(), size, sum);
   std::copy_n(from.velocities(), size, slope);
-  for (int context = 0; context < 3; ++context) {
-    const bool is_last = context == 2;
-    lean(to.positions(), from.positions(), slope, is_last ? h : h / 2, size);
+  for (int stage = 0; stage < 3; ++stage) {
+    const bool is_last = stage == 2;
+    extrapolate(to.positions(), from.positions(), slope, is_last ? h : h / 2, size);
     accelerate(to, is_last ? interval.end : interval.start + h / 2, from);
     std::copy_n(to.velocities(), size, slope);
     add_times(sum, slope, is_last ? 1 : 2, size);
   }
-  lean(to.positions(), from.positions(), sum, h / 6, size);
+  extrapolate(to.positions(), from.positions(), sum, h / 6, size);
   accelerate(to, interval.end, from);
 }
 
 void Integrator::accelerate(Lanes& lanes, double time, const Lanes& start) {
-  if (cohort_.follows_paths) return;
+  if (group_.follows_paths) return;
   double* sums = lanes.accelerations();
   std::fill_n(sums, 3 * count_, 0);
   add_formulas(lanes, time);
   add_interactions(lanes);
-  forces_to_accelerations(sums, sums + count_, sums + 2 * count_, cohort_.masses.data(), cohort_.falls.data(), count_);
+  forces_to_accelerations(sums, sums + count_, sums + 2 * count_, group_.masses.data(), group_.gravities.data(), count_);
   add_ground(lanes, start);
   for (const std::size_t lane : stopped_) lanes.set_acceleration(lane, {});
 
-  // Later stages would spread the fault to whatever the culprits are joined to.
-  if (culprits_ == nullptr || !culprits_->empty()) return;
+  // Later stages would spread the fault to whatever the failures are joined to.
+  if (failures_ == nullptr || !failures_->empty()) return;
   for (std::size_t lane = 0; lane < count_; ++lane) {
     if (!is_finite(lanes.position(lane)) || !is_finite(lanes.velocity(lane)))
-      (*culprits_)[lane] = blame(lane, lanes[lane], time);
+      (*failures_)[lane] = reason_of_failure(lane, lanes[lane], time);
   }
-  if (!culprits_->empty()) return;
+  if (!failures_->empty()) return;
   for (std::size_t lane = 0; lane < count_; ++lane) {
-    if (!is_finite(lanes.acceleration(lane))) (*culprits_)[lane] = blame(lane, lanes[lane], time);
+    if (!is_finite(lanes.acceleration(lane))) (*failures_)[lane] = reason_of_failure(lane, lanes[lane], time);
   }
 }
 
 void Integrator::add_formulas(Lanes& lanes, double time) {
-  for (const auto& [first, count, law, born] : cohort_.batches) {
+  for (const auto& [first, count, law, born] : group_.batches) {
     if (law->terms.empty()) continue;
     const double own_time = time - born;
     double* sums = lanes.accelerations() + first;
     if (count == 1) {
-      const auto values = variables_of(own_time, lanes.position(first), lanes.velocity(first), cohort_.masses[first]);
+      const auto values = variables_of(own_time, lanes.position(first), lanes.velocity(first), group_.masses[first]);
       for (const Law::Term& term : law->terms) sums[term.axis * count_] += term.formula(values);
       continue;
     }
@@ -170,7 +170,7 @@ void Integrator::add_formulas(Lanes& lanes, double time) {
     columns[kTime] = {&own_time, true};
     for (std::size_t row = 0; row < 6; ++row) columns[kPosition + row] = {lanes.positions() + row * count_ + first};
     columns[kSpeed] = {&speeds_[first]};
-    columns[kMass] = {&cohort_.masses[first]};
+    columns[kMass] = {&group_.masses[first]};
     if (law->uses_speed) lengths(&speeds_[first], lanes.velocities() + first, count_, count);
     for (const Law::Term& term : law->terms) term.formula.add_to({sums + term.axis * count_, count}, columns);
   }
@@ -181,22 +181,22 @@ void Integrator::add_interactions(Lanes& lanes) const {
     lanes.set_acceleration(lane, lanes.acceleration(lane) + force);
   };
   const auto is_out = [&](std::size_t lane) { return !stopped_.empty() && particle(lane).stopped; };
-  for (const Spring& spring : cohort_.springs) {
+  for (const Spring& spring : group_.springs) {
     if (is_out(spring.from) || is_out(spring.to)) continue;
     const Place pull = pull_of(spring, lanes.position(spring.to) - lanes.position(spring.from),
                                lanes.velocity(spring.to) - lanes.velocity(spring.from));
     add(spring.from, pull);
     add(spring.to, -pull);
   }
-  for (const Gravitation& gravitation : cohort_.gravitations) {
+  for (const Gravitation& gravitation : group_.gravitations) {
     for (auto a = gravitation.among.begin(); a != gravitation.among.end(); ++a) {
       if (is_out(*a)) continue;
       const Place position = lanes.position(*a);
-      const double mass = cohort_.masses[*a];
+      const double mass = group_.masses[*a];
       Place sum{};
       for (auto b = a + 1; b != gravitation.among.end(); ++b) {
         if (is_out(*b)) continue;
-        const Place pull = pull_of(gravitation, lanes.position(*b) - position) * (mass * cohort_.masses[*b]);
+        const Place pull = pull_of(gravitation, lanes.position(*b) - position) * (mass * group_.masses[*b]);
         sum += pull;
         add(*b, -pull);
       }
@@ -211,43 +211,43 @@ void Integrator::add_ground(Lanes& lanes, const Lanes& start) {
   for (const std::size_t lane : grounded_) {
     const Point sliding{lanes.velocity(lane)}, at_start{start.velocity(lane)};
     const bool has_turned = at_start != Point{} && glm::dot(sliding, at_start) <= 0;
-    const double friction = model_.law_of(cohort_.members[lane]).gives == Law::Gives::force ? model_.friction : 0;
+    const double friction = model_.law_of(group_.members[lane]).gives == Law::Gives::force ? model_.friction : 0;
     const Place others = lanes.acceleration(lane);
     const Place ground = support(others, has_turned ? at_start : sliding, friction);
     lanes.set_acceleration(lane, others + ground);
-    rubs_[lane] = friction * ground.z > 0;
+    has_friction_[lane] = friction * ground.z > 0;
   }
 }
 
-std::string Integrator::blame(std::size_t lane, const Motion& motion, double time) const {
+std::string Integrator::reason_of_failure(std::size_t lane, const Motion& motion, double time) const {
   constexpr double kRunaway = 1e100;
-  const bool is_tame = glm::length(motion.position) < kRunaway && glm::length(motion.velocity) < kRunaway;
-  const auto values = variables_of(time - particle(lane).born, motion.position, motion.velocity, cohort_.masses[lane]);
-  for (const Law::Term& term : model_.law_of(cohort_.members[lane]).terms) {
+  const bool is_bounded = glm::length(motion.position) < kRunaway && glm::length(motion.velocity) < kRunaway;
+  const auto values = variables_of(time - particle(lane).born, motion.position, motion.velocity, group_.masses[lane]);
+  for (const Law::Term& term : model_.law_of(group_.members[lane]).terms) {
     const double value = term.formula(values);
     if (std::isfinite(value)) continue;
     return fmt::format("the formula {} gave {}{}", excerpt(term.text), std::isnan(value) ? "NaN" : "infinity",
-                       is_tame ? "" : ", as the motion grew without bound; a smaller world.dt may help");
+                       is_bounded ? "" : ", as the motion grew without bound; a smaller world.dt may help");
   }
-  if (!is_tame) return "its motion grew without bound; a smaller world.dt may help";
-  return cohort_.gravitations.empty()
+  if (!is_bounded) return "its motion grew without bound; a smaller world.dt may help";
+  return group_.gravitations.empty()
              ? "its motion was no longer finite"
              : "it met another particle, where gravitation is infinite; give it some softening";
 }
 
-Integrator::Culprits Integrator::diagnose(const Lanes& from, Interval interval) {
-  Culprits culprits;
+Integrator::Failures Integrator::diagnose(const Lanes& from, Interval interval) {
+  Failures failures;
   Lanes to = from;
-  culprits_ = &culprits;
+  failures_ = &failures;
   interval.length > 0 ? step(from, to, interval) : accelerate(to, interval.end);
-  culprits_ = nullptr;
-  if (!culprits.empty()) return culprits;
+  failures_ = nullptr;
+  if (!failures.empty()) return failures;
   for (std::size_t lane = 0; lane < count_; ++lane) {
     if (is_finite(to[lane])) continue;
     const Motion last = is_finite(to.position(lane)) ? Motion{to.position(lane), from.velocity(lane)} : from[lane];
-    culprits[lane] = blame(lane, last, interval.end);
+    failures[lane] = reason_of_failure(lane, last, interval.end);
   }
-  return culprits;
+  return failures;
 }
 
 }  // namespace carom::mechanics

@@ -1,14 +1,14 @@
-// One smooth step of a cohort. It knows nothing of landings, of coming to rest or of events: see stepper.hpp.
+// One smooth step of a group. It knows nothing of landings, of coming to rest or of events: see stepper.hpp.
 #pragma once
 
 #include <map>
 #include <string>
 
-#include "renderer/kinds/mechanics/cohort.hpp"
+#include "renderer/kinds/mechanics/group.hpp"
 
 namespace carom::mechanics {
 
-// The motion of a cohort's lanes, as nine rows: the x, y and z of position, then of velocity, then of acceleration.
+// The motion of a group's lanes, as nine rows: the x, y and z of position, then of velocity, then of acceleration.
 class Lanes {
  public:
   explicit Lanes(std::size_t count) : count_(count), rows_(9 * count) {}
@@ -33,7 +33,7 @@ class Lanes {
   }
 
   // Whether all is finite and, if there is a ground, nothing is below it.
-  bool is_sound(bool ground) const;
+  bool is_valid(bool ground) const;
 
  private:
   Place read(std::size_t row, std::size_t lane) const {
@@ -50,9 +50,9 @@ class Lanes {
 class Integrator {
  public:
   // The lanes that first went wrong, and why.
-  using Culprits = std::map<std::size_t, std::string>;
+  using Failures = std::map<std::size_t, std::string>;
 
-  Integrator(const Model& model, const Cohort& cohort, std::span<const Particle> particles);
+  Integrator(const Model& model, const Group& group, std::span<const Particle> particles);
 
   // To be called when a particle has been grounded, lifted or stopped.
   void reread_flags();
@@ -64,10 +64,10 @@ class Integrator {
   void accelerate(Lanes& lanes, double time) { accelerate(lanes, time, lanes); }
 
   // Whether friction acted on the lane when its acceleration was last worked out.
-  bool rubs(std::size_t lane) const { return rubs_[lane]; }
+  bool has_friction(std::size_t lane) const { return has_friction_[lane]; }
 
-  // For a step that does not end finite. Of length 0, it judges `from` itself.
-  Culprits diagnose(const Lanes& from, Interval interval);
+  // Explains a step that does not end finite. A step of length 0 judges `from` itself.
+  Failures diagnose(const Lanes& from, Interval interval);
 
  private:
   void verlet(const Lanes& from, Lanes& to, Interval interval);
@@ -76,17 +76,17 @@ class Integrator {
   void add_formulas(Lanes& lanes, double time);
   void add_interactions(Lanes& lanes) const;
   void add_ground(Lanes& lanes, const Lanes& start);
-  std::string blame(std::size_t lane, const Motion& motion, double time) const;
-  const Particle& particle(std::size_t lane) const { return particles_[cohort_.members[lane]]; }
+  std::string reason_of_failure(std::size_t lane, const Motion& motion, double time) const;
+  const Particle& particle(std::size_t lane) const { return particles_[group_.members[lane]]; }
 
   const Model& model_;
-  const Cohort& cohort_;
+  const Group& group_;
   std::span<const Particle> particles_;
   std::size_t count_;
   std::vector<std::size_t> grounded_, stopped_;
-  std::vector<bool> rubs_;
+  std::vector<bool> has_friction_;
   std::vector<double> speeds_, slopes_;
-  Culprits* culprits_ = nullptr;
+  Failures* failures_ = nullptr;
 };
 
 }  // namespace carom::mechanics

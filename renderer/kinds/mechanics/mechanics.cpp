@@ -18,9 +18,9 @@ namespace {
 constexpr double kMostWorkPerTick = 5e8;  // About ten seconds of one core.
 constexpr double kLongestSurvey = 120;    // Playback seconds.
 
-bool have_same_model(const Scene& first, const Scene& second) {
-  return first["world"] == second["world"] && first["particles"] == second["particles"] &&
-         first["interactions"] == second["interactions"];
+bool have_same_model(spec::Scene first, spec::Scene second) {
+  return first.world() == second.world() && first.particles() == second.particles() &&
+         first.interactions() == second.interactions();
 }
 
 std::array<double, 3> array_of(Place place) { return {place.x + 0.0, place.y + 0.0, place.z + 0.0}; }  // No -0.
@@ -49,7 +49,7 @@ class Lab final : public Simulation {
       world_.advance(clock_.time_at(next), stop);
       clock_.tick = next;
       at_tick_.reset();
-      told_since_tick_.clear();
+      reported_since_tick_.clear();
       if (next % Trails::kTicksApart != 0) continue;
       trails_.mark(world_, next);
       reach_.grow(world_, next);
@@ -71,7 +71,7 @@ class Lab final : public Simulation {
     if (!lettering_) lettering_.emplace();
     const Framing framed = framing(scene, size, stop);
     draw({scene, world_, trails_, survey(stop), framed, tick()}, size, film_.canvas(size), *lettering_);
-    film_.expose_canvas(scene["look"]["exposure"].number(), stop);
+    film_.expose_canvas(spec::Scene(scene).look().exposure(), stop);
     return film_;
   }
 
@@ -91,7 +91,7 @@ class Lab final : public Simulation {
   }
 
   void read_particles(const Scene& scene, const ParticleReader& reader) override {
-    const double radius = scene["look"]["radius"].number();
+    const double radius = spec::Scene(scene).look().radius();
     std::vector<ParticleReading> readings;
     for (const Particle& particle : world_.particles()) {
       const Definition& definition = world_.model().particles[readings.size()];
@@ -118,9 +118,9 @@ class Lab final : public Simulation {
   std::optional<double> next_pause(const Scene& scene, const Moment& moment, const std::stop_token& stop) override {
     const bool is_same = have_same_model(last_scene_, scene);
     if (is_same && !world_.may_pause()) return std::nullopt;
-    World scout = world_;
-    if (!is_same) scout.change(std::make_shared<Model>(scene));
-    return std::move(scout).find_pause(moment.time, stop);
+    World trial = world_;
+    if (!is_same) trial.change(std::make_shared<Model>(scene));
+    return std::move(trial).find_pause(moment.time, stop);
   }
 
   bool can_save() const override { return true; }
@@ -170,7 +170,7 @@ class Lab final : public Simulation {
   // animation comes with a later one, and is not, since it would be at every tick.
   void change(const Scene& scene, bool is_edit) {
     if (at_tick_) world_ = *std::exchange(at_tick_, std::nullopt);
-    told_before_edit_ = told_since_tick_;
+    reported_before_edit_ = reported_since_tick_;
     world_.change(std::make_shared<Model>(scene));
     trails_.match(world_, clock_.tick);
     last_scene_ = scene;
@@ -186,11 +186,11 @@ class Lab final : public Simulation {
   void collect_events() {
     for (Event& event : world_.take_events()) {
       std::pair key{event.id, event.name};
-      if (at_tick_ && told_before_edit_.contains(key)) continue;
-      if (at_tick_) told_since_tick_.insert(std::move(key));
+      if (at_tick_ && reported_before_edit_.contains(key)) continue;
+      if (at_tick_) reported_since_tick_.insert(std::move(key));
       events_.push_back(std::move(event));
     }
-    if (at_tick_) told_before_edit_.clear();
+    if (at_tick_) reported_before_edit_.clear();
   }
 
   const Survey& survey(const std::stop_token& stop) {
@@ -210,7 +210,7 @@ class Lab final : public Simulation {
   double ahead_ = 0;
   bool has_just_begun_ = true, has_changed_ = false, was_edited_ = false;
   std::vector<Event> events_;
-  std::set<std::pair<std::int64_t, std::string>> told_since_tick_, told_before_edit_;
+  std::set<std::pair<std::int64_t, std::string>> reported_since_tick_, reported_before_edit_;
 
   Trails trails_;
   Reach reach_;
@@ -225,7 +225,7 @@ class MechanicsFactory final : public SimulationFactory {
   // The limit on a scene's size keeps the particles to some tens of thousands.
   std::size_t memory(const Scene& scene, std::size_t budget) const override {
     constexpr std::size_t kBytesEach = 4096, kTrailBytes = 2 * Trails::kMostPoints * sizeof(Trails::Mark);
-    const std::size_t bytes = scene["particles"].size() * kBytesEach + kTrailBytes;
+    const std::size_t bytes = spec::Scene(scene).particles().size() * kBytesEach + kTrailBytes;
     if (bytes <= budget) return bytes;
     throw Error(Fault{"/particles",
                       fmt::format("need {} MiB, and {} MiB are left in the memory budget: at most {} would fit",
@@ -235,7 +235,7 @@ class MechanicsFactory final : public SimulationFactory {
   void check_start(const Scene&) const override {}
 
   void check_live(const Scene& scene) const override {
-    const double excess = work_per_tick(scene) / kMostWorkPerTick, dt = scene["world"]["dt"].number();
+    const double excess = work_per_tick(scene) / kMostWorkPerTick, dt = spec::Scene(scene).world().dt();
     if (excess <= 1) return;
     throw Error(Fault{"/world/dt", fmt::format("{} means {:.3g} steps a tick, which is too much work for these "
                                                "particles: use {:.3g} or more, or a smaller time_scale",
@@ -243,22 +243,21 @@ class MechanicsFactory final : public SimulationFactory {
   }
 
   double tick_length(const Scene& scene) const override {
-    return scene["world"]["time_scale"].number() / kTicksPerSecond;
+    return spec::Scene(scene).world().time_scale() / kTicksPerSecond;
   }
 
   double work_per_tick(const Scene& scene) const override {
-    return work_per_step(scene) * (tick_length(scene) / scene["world"]["dt"].number() + 1);
+    return work_per_step(scene) * (tick_length(scene) / spec::Scene(scene).world().dt() + 1);
   }
 
   bool same_motion(const Scene& first, const Scene& second) const override {
-    return have_same_model(first, second) && first["record_duration"] == second["record_duration"];
+    return have_same_model(first, second) && spec::Scene(first).record_duration() == spec::Scene(second).record_duration();
   }
 
   bool may_pause(const Scene& scene) const override {
-    for (std::size_t i = 0; i < scene["particles"].size(); ++i) {
-      const Value events = scene["particles"][i]["events"];
-      for (std::size_t j = 0; j < events.size(); ++j) {
-        if (events[j]["actions"].size() > 0) return true;
+    for (const spec::Particle particle : spec::Scene(scene).particles()) {
+      for (const spec::Event event : particle.events()) {
+        if (!event.actions().empty()) return true;
       }
     }
     return false;
@@ -266,7 +265,7 @@ class MechanicsFactory final : public SimulationFactory {
 
   // Here `look.trails` is the length of the paths, and there is no afterglow.
   Look look(const Scene& scene) const override {
-    Look look = Look::of(spec::Look(scene["look"]));
+    Look look = Look::of(spec::Scene(scene).look());
     look.trails = 0;
     return look;
   }

@@ -2,7 +2,7 @@
 // run it on the processor.
 //
 //   model                        the scene, compiled
-//   cohort, integrator, path     one smooth step of many particles
+//   group, integrator, path     one smooth step of many particles
 //   stepper                      landings, friction's stops, faults and events within a step
 //   world                        the clock, edits, and looking ahead
 //   trails, framing              what the picture remembers and foresees

@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "protocol/formula/formula.hpp"
-#include "protocol/scene/scene.hpp"
+#include "protocol/spec/mechanics.hpp"
 #include "renderer/film/space_camera.hpp"
 
 namespace carom::mechanics {
@@ -45,7 +45,7 @@ struct Trigger {
 
 struct Definition {
   std::int64_t id;
-  Value source;
+  spec::Particle source;
   std::string name;
   Color color;
   Place position, velocity, acceleration;
@@ -58,7 +58,7 @@ struct Definition {
   bool moves_like(const Definition& other) const;
 };
 
-// These two name particles by their place in a list.
+// Springs and gravitations name particles by index.
 struct Spring {
   std::size_t from, to;
   double stiffness, length, damping;
@@ -86,6 +86,6 @@ struct Model {
 };
 
 // What one step of the scene costs, roughly, in units of 20 nanoseconds.
-double work_per_step(const Scene& scene);
+double work_per_step(spec::Scene scene);
 
 }  // namespace carom::mechanics

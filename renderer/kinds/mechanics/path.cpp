@@ -25,7 +25,7 @@ Motion differentiated(const Law& law, double time, const Motion& course) {
 }
 
 // For a displacement, r = r₀ + path(t) + v₀t + ½(a₀ + g)t².
-Motion placed(const Model& model, std::size_t index, double time, const Motion& before) {
+Motion motion_at(const Model& model, std::size_t index, double time, const Motion& before) {
   const Law& law = model.law_of(index);
   const Motion path = differentiated(law, time, before);
   if (law.gives == Law::Gives::position) return path;
@@ -48,8 +48,8 @@ Motion in_flow(const Law& law, double time, Place position, bool grounded) {
   return {position, velocity, differentiated(law, time, {position, velocity}).velocity};
 }
 
-// By Runge-Kutta, or by Heun's method, which is of Verlet's order.
-Place carried(const Model& model, const Law& law, const Particle& particle, const Motion& from, Interval interval) {
+// Steps by Runge-Kutta, or by Heun's method, which is of Verlet's order.
+Place integrate_flow(const Model& model, const Law& law, const Particle& particle, const Motion& from, Interval interval) {
   const double h = interval.length, end = interval.end - particle.born;
   const auto slope = [&](double time, Place shift) {
     return flow_at(law, time, from.position + shift, particle.grounded);
@@ -67,7 +67,7 @@ void follow_own_position(const Model& model, std::size_t index, const Motion& fr
   std::optional<Motion> next;
   for (const Law::Term& term : model.law_of(index).terms) {
     if (!term.uses_position) continue;
-    if (!next) next = length == model.dt ? to : placed(model, index, start + model.dt, from);
+    if (!next) next = length == model.dt ? to : motion_at(model, index, start + model.dt, from);
     const int axis = term.axis;
     to.velocity[axis] = (next->position[axis] - from.position[axis]) / model.dt;
     to.acceleration[axis] = (to.velocity[axis] - from.velocity[axis]) / model.dt;
@@ -81,8 +81,8 @@ Motion start_of_path(const Model& model, std::size_t index) {
   const Place position = model.particles[index].position;
   const Law& law = model.law_of(index);
   if (law.gives == Law::Gives::velocity) return in_flow(law, 0, position, false);
-  const Place velocity = placed(model, index, 0, {position}).velocity;
-  return placed(model, index, 0, {position, velocity});
+  const Place velocity = motion_at(model, index, 0, {position}).velocity;
+  return motion_at(model, index, 0, {position, velocity});
 }
 
 Motion step_along_path(const Model& model, std::size_t index, const Particle& particle, const Motion& from,
@@ -91,9 +91,9 @@ Motion step_along_path(const Model& model, std::size_t index, const Particle& pa
   const double end = interval.end - particle.born;
   Motion to;
   if (law.gives == Law::Gives::velocity) {
-    to = in_flow(law, end, carried(model, law, particle, from, interval), particle.grounded);
+    to = in_flow(law, end, integrate_flow(model, law, particle, from, interval), particle.grounded);
   } else {
-    to = placed(model, index, end, from);
+    to = motion_at(model, index, end, from);
     follow_own_position(model, index, from, interval.start - particle.born, interval.length, to);
   }
   if (particle.grounded && to.position.z <= 0) to.position.z = to.velocity.z = to.acceleration.z = 0;

@@ -14,10 +14,10 @@ struct Motion {
 
 struct Particle {
   Motion motion;
-  double born = 0;  // Its own t counts from then.
+  double born = 0;  // The time from which the particle's own t counts.
   Color color;
   bool grounded = false;
-  bool stopped = false;  // By a value that was not finite. It stays where it was, and exerts no forces.
+  bool stopped = false;  // A stopped particle stays where it was, and exerts no forces.
 };
 
 // How one particle's event stands.
@@ -26,7 +26,7 @@ struct Watch {
   bool spent = false;
 };
 
-// In the model's order.
+// Both lists are in the model's order.
 struct State {
   std::vector<Particle> particles;
   std::vector<Watch> watches;

@@ -11,20 +11,20 @@ namespace {
 
 constexpr int kHalvings = 42;
 
-// Of one step, for each particle or event. Past them it is finished coarsely, so chatter cannot stall a run.
+// A step is split this often for each particle or event, and then finished coarsely, so chatter cannot stall a run.
 constexpr std::size_t kMostSplits = 8;
 
 bool differ(Formula::Verdict a, Formula::Verdict b) { return a.sides != b.sides || a.holds != b.holds; }
 
 }  // namespace
 
-Stepper::Stepper(const Model& model, const Cohort& cohort, State& state, std::vector<Happening>& happenings)
+Stepper::Stepper(const Model& model, const Group& group, State& state, std::vector<Firing>& firings)
     : model_(model),
-      cohort_(cohort),
+      group_(group),
       state_(state),
-      happenings_(happenings),
-      count_(cohort.members.size()),
-      integrator_(model, cohort, state.particles),
+      firings_(firings),
+      count_(group.members.size()),
+      integrator_(model, group, state.particles),
       now_(count_),
       next_(count_) {
   for (std::size_t lane = 0; lane < count_; ++lane) now_.set(lane, particle(lane).motion);
@@ -40,7 +40,7 @@ void Stepper::settle(double time) {
     const bool is_below = model_.ground && motion.position.z < 0;
     if (is_below) motion.position.z = 0;
     particle(lane).grounded =
-        model_.ground && motion.position.z == 0 && (motion.velocity.z <= 0 || (is_below && cohort_.follows_paths));
+        model_.ground && motion.position.z == 0 && (motion.velocity.z <= 0 || (is_below && group_.follows_paths));
     if (particle(lane).grounded) {
       motion.velocity.z = 0;
       motion.acceleration.z = is_below ? 0 : std::max(motion.acceleration.z, 0.0);
@@ -49,7 +49,7 @@ void Stepper::settle(double time) {
   }
   integrator_.reread_flags();
   integrator_.accelerate(now_, time);
-  if (!now_.is_sound(false)) stop(integrator_.diagnose(now_, {time, 0, time}), time);
+  if (!now_.is_valid(false)) stop(integrator_.diagnose(now_, {time, 0, time}), time);
   for (std::size_t lane = 0; lane < count_; ++lane) {
     for (std::size_t trigger = 0; trigger < definition(lane).triggers.size(); ++trigger) {
       // At the start nothing has been crossed yet, and `==` must not be looked at twice.
@@ -62,10 +62,10 @@ void Stepper::settle(double time) {
 
 void Stepper::step(Interval interval) {
   integrator_.step(now_, next_, interval);
-  if (cohort_.has_triggers || integrator_.has_grounded() || !next_.is_sound(model_.ground)) {
+  if (group_.has_triggers || integrator_.has_grounded() || !next_.is_valid(model_.ground)) {
     for (std::size_t lane = 0; lane < count_; ++lane) {
-      if (!is_jolted(lane, next_) && !is_eventful(lane, interval.end)) continue;
-      if (cohort_.is_indivisible()) return step_in_parts(interval);
+      if (!is_interrupted(lane, next_) && !is_eventful(lane, interval.end)) continue;
+      if (group_.is_indivisible()) return step_in_parts(interval);
       step_alone(lane, interval);
     }
   }
@@ -84,18 +84,18 @@ void Stepper::accept() {
 }
 
 bool Stepper::comes_to_rest(std::size_t lane, const Lanes& to) {
-  if (!particle(lane).grounded || !integrator_.rubs(lane)) return false;
+  if (!particle(lane).grounded || !integrator_.has_friction(lane)) return false;
   const Point sliding{now_.velocity(lane)};
   return sliding != Point{} && glm::dot(Point{to.velocity(lane)}, sliding) <= 0;
 }
 
-bool Stepper::is_jolted(std::size_t lane, const Lanes& to) {
+bool Stepper::is_interrupted(std::size_t lane, const Lanes& to) {
   return !is_finite(to[lane]) || (model_.ground && to.position(lane).z < 0) || comes_to_rest(lane, to);
 }
 
-bool Stepper::any_jolted(const Lanes& to) {
+bool Stepper::any_interrupted(const Lanes& to) {
   for (std::size_t lane = 0; lane < count_; ++lane) {
-    if (is_jolted(lane, to)) return true;
+    if (is_interrupted(lane, to)) return true;
   }
   return false;
 }
@@ -107,11 +107,11 @@ bool Stepper::is_eventful(std::size_t lane, double time) {
   return false;
 }
 
-// So that a search for one particle's moment does not step all its neighbours.
+// Stepping a particle alone keeps the search for its moment from stepping all its neighbours.
 void Stepper::step_alone(std::size_t lane, Interval interval) {
   particle(lane).motion = now_[lane];
-  const Cohort one(model_, state_.particles, {cohort_.members[lane]});
-  Stepper alone(model_, one, state_, happenings_);
+  const Group one(model_, state_.particles, {group_.members[lane]});
+  Stepper alone(model_, one, state_, firings_);
   alone.step_in_parts(interval);
   next_.set(lane, alone.now_[0]);
   integrator_.reread_flags();
@@ -134,16 +134,16 @@ Stepper::Bracket Stepper::bisect(Interval interval, double from, Test has_happen
 void Stepper::step_in_parts(Interval interval) {
   for (std::size_t splits = 0; interval.length > 0; ++splits) {
     integrator_.step(now_, next_, interval);
-    const bool jolted = any_jolted(next_);
-    Bracket jolt{0, interval.length};
-    if (jolted && splits < kMostSplits * count_) {
-      jolt = bisect(interval, 0, [&](const Lanes& to, double) { return any_jolted(to); });
+    const bool interrupted = any_interrupted(next_);
+    Bracket interruption{0, interval.length};
+    if (interrupted && splits < kMostSplits * count_) {
+      interruption = bisect(interval, 0, [&](const Lanes& to, double) { return any_interrupted(to); });
       next_ = trial_;
     }
-    const Integrator::Culprits culprits =
-        next_.is_sound(false) ? Integrator::Culprits{} : integrator_.diagnose(now_, interval.first(jolt.after));
-    const Interval part = interval.first(culprits.empty() ? jolt.after : jolt.before);
-    if (!culprits.empty()) {
+    const Integrator::Failures failures =
+        next_.is_valid(false) ? Integrator::Failures{} : integrator_.diagnose(now_, interval.first(interruption.after));
+    const Interval part = interval.first(failures.empty() ? interruption.after : interruption.before);
+    if (!failures.empty()) {
       next_ = now_;
       if (part.length > 0) integrator_.step(now_, next_, part);
     }
@@ -158,16 +158,16 @@ void Stepper::step_in_parts(Interval interval) {
     }
     for (const std::size_t lane : resting) next_.set(lane, {next_.position(lane), {0, 0, next_.velocity(lane).z}});
     accept();
-    if (!jolted) return;
-    stop(culprits, part.end);
+    if (!interrupted) return;
+    stop(failures, part.end);
     settle(part.end);
     interval = interval.after(part.length);
   }
 }
 
-void Stepper::stop(const Integrator::Culprits& culprits, double time) {
-  if (culprits.empty()) return;
-  for (const auto& [lane, reason] : culprits) {
+void Stepper::stop(const Integrator::Failures& failures, double time) {
+  if (failures.empty()) return;
+  for (const auto& [lane, reason] : failures) {
     const Place last = is_finite(now_.position(lane)) ? now_.position(lane) : definition(lane).position;
     now_.set(lane, {last});
     particle(lane).stopped = true;
@@ -175,7 +175,7 @@ void Stepper::stop(const Integrator::Culprits& culprits, double time) {
     event.name = "stopped";
     event.fault = fmt::format("particle {} ({}) stopped at t = {:.9g}: {}", event.id, excerpt(definition(lane).name),
                               time, reason);
-    happenings_.push_back({std::move(event), Happening::kFault});
+    firings_.push_back({std::move(event), Firing::kFault});
   }
   integrator_.reread_flags();
   integrator_.accelerate(now_, time);
@@ -220,7 +220,7 @@ void Stepper::observe(std::size_t lane, std::size_t trigger, const Lanes& lanes,
   Event event = event_of(lane, lanes[lane], time);
   event.name = fired.name;
   event.pauses = fired.pauses;
-  happenings_.push_back({std::move(event), static_cast<int>(trigger)});
+  firings_.push_back({std::move(event), static_cast<int>(trigger)});
 }
 
 Event Stepper::event_of(std::size_t lane, const Motion& motion, double time) const {

@@ -1,4 +1,4 @@
-// Takes a cohort through steps, and through all that happens within them.
+// Takes a group through steps, and through all that happens within them.
 //
 // A step is first tried whole. If a particle then lies below the ground, has slid through rest or is no longer finite,
 // bisection finds that moment, and the step is split there. Events are found in the same way, but split nothing, so
@@ -10,16 +10,16 @@
 
 namespace carom::mechanics {
 
-struct Happening {
+struct Firing {
   static constexpr int kFault = -1;
 
   Event event;
-  int trigger;  // Its place among the particle's.
+  int trigger;  // The index among the particle's triggers.
 };
 
 class Stepper {
  public:
-  Stepper(const Model& model, const Cohort& cohort, State& state, std::vector<Happening>& happenings);
+  Stepper(const Model& model, const Group& group, State& state, std::vector<Firing>& firings);
 
   // After a start or an edit: puts particles on the ground, works out their accelerations, and looks at their events.
   void settle(double time);
@@ -34,21 +34,21 @@ class Stepper {
     double before, after;
   };
 
-  Particle& particle(std::size_t lane) { return state_.particles[cohort_.members[lane]]; }
-  const Definition& definition(std::size_t lane) const { return model_.particles[cohort_.members[lane]]; }
+  Particle& particle(std::size_t lane) { return state_.particles[group_.members[lane]]; }
+  const Definition& definition(std::size_t lane) const { return model_.particles[group_.members[lane]]; }
   Watch& watch(std::size_t lane, std::size_t trigger) { return state_.watches[definition(lane).first_watch + trigger]; }
 
   template <class Test>
   Bracket bisect(Interval interval, double from, Test has_happened);
 
   bool comes_to_rest(std::size_t lane, const Lanes& to);
-  bool is_jolted(std::size_t lane, const Lanes& to);
-  bool any_jolted(const Lanes& to);
+  bool is_interrupted(std::size_t lane, const Lanes& to);
+  bool any_interrupted(const Lanes& to);
   bool is_eventful(std::size_t lane, double time);
   void step_alone(std::size_t lane, Interval interval);
   void step_in_parts(Interval interval);
   void accept();
-  void stop(const Integrator::Culprits& culprits, double time);
+  void stop(const Integrator::Failures& failures, double time);
 
   Formula::Verdict judge(std::size_t lane, std::size_t trigger, const Lanes& lanes, double time);
   void find_events(std::size_t lane, std::size_t trigger, Interval interval);
@@ -56,9 +56,9 @@ class Stepper {
   Event event_of(std::size_t lane, const Motion& motion, double time) const;
 
   const Model& model_;
-  const Cohort& cohort_;
+  const Group& group_;
   State& state_;
-  std::vector<Happening>& happenings_;
+  std::vector<Firing>& firings_;
   std::size_t count_;
   Integrator integrator_;
   Lanes now_, next_, trial_{0};

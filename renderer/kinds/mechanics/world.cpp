@@ -12,9 +12,9 @@ namespace {
 
 constexpr double kWorkBetweenStops = 5e5;  // About 10 ms.
 constexpr double kWorkForThreads = 5e3;
-constexpr double kRounding = 1e-7;  // Of a step. A moment that near a whole step is taken to be on it.
+constexpr double kRounding = 1e-7;  // A moment within this share of a step from a whole step counts as on it.
 
-Particle newborn(const Model& model, std::size_t index, double time) {
+Particle initial_particle(const Model& model, std::size_t index, double time) {
   const Definition& definition = model.particles[index];
   return {.motion = model.law_of(index).accelerates() ? Motion{definition.position, definition.velocity}
                                                       : start_of_path(model, index),
@@ -31,7 +31,7 @@ void World::change(std::shared_ptr<const Model> next) {
   for (const Definition& definition : next->particles) {
     const auto old = model_ ? model_->find(definition.id) : std::nullopt;
     if (!old || !definition.moves_like(model_->particles[*old])) {
-      state.particles.push_back(newborn(*next, state.particles.size(), time_));
+      state.particles.push_back(initial_particle(*next, state.particles.size(), time_));
       continue;
     }
     const Definition& before = model_->particles[*old];
@@ -41,21 +41,21 @@ void World::change(std::shared_ptr<const Model> next) {
       state.watches[definition.first_watch + i] = present_.watches[before.first_watch + i];
   }
   model_ = std::move(next);
-  cohorts_ = std::make_shared<const std::vector<Cohort>>(cohorts_of(*model_, state.particles));
+  groups_ = std::make_shared<const std::vector<Group>>(groups_of(*model_, state.particles));
   work_per_step_ = work_per_step(model_->scene);
   origin_ = time_;
   steps_ = 0;
-  told_.clear();
-  tell(with_each_cohort(state, 1, [&](Stepper& stepper) { stepper.settle(time_); }));
-  told_.clear();
+  reported_.clear();
+  report(with_each_group(state, 1, [&](Stepper& stepper) { stepper.settle(time_); }));
+  reported_.clear();
   stepped_ = present_ = std::move(state);
 }
 
 template <class Work>
-std::vector<Happening> World::with_each_cohort(State& state, double steps, Work work) const {
-  std::vector<std::vector<Happening>> found(cohorts_->size());
+std::vector<Firing> World::with_each_group(State& state, double steps, Work work) const {
+  std::vector<std::vector<Firing>> found(groups_->size());
   const auto with_one = [&](std::size_t i) {
-    Stepper stepper(*model_, (*cohorts_)[i], state, found[i]);
+    Stepper stepper(*model_, (*groups_)[i], state, found[i]);
     work(stepper);
     stepper.finish();
   };
@@ -64,10 +64,10 @@ std::vector<Happening> World::with_each_cohort(State& state, double steps, Work 
   } else {
     for (std::size_t i = 0; i < found.size(); ++i) with_one(i);
   }
-  std::vector<Happening> all;
-  for (std::vector<Happening>& some : found) std::ranges::move(some, std::back_inserter(all));
+  std::vector<Firing> all;
+  for (std::vector<Firing>& some : found) std::ranges::move(some, std::back_inserter(all));
   std::ranges::sort(all, {},
-                    [](const Happening& one) { return std::tuple{one.event.time, one.event.id, one.trigger}; });
+                    [](const Firing& one) { return std::tuple{one.event.time, one.event.id, one.trigger}; });
   return all;
 }
 
@@ -92,13 +92,13 @@ void World::advance(double time, const std::stop_token& stop) {
 
 // Goes some of the way to step `last`.
 void World::take_steps(std::int64_t last) {
-  // What was told belongs to the first step alone.
-  const auto most = told_.empty() ? static_cast<std::int64_t>(kWorkBetweenStops / work_per_step_) + 1 : 1;
+  // What was reported belongs to the first step alone.
+  const auto most = reported_.empty() ? static_cast<std::int64_t>(kWorkBetweenStops / work_per_step_) + 1 : 1;
   const std::int64_t first = steps_, end = std::min(last, first + most);
-  tell(with_each_cohort(stepped_, static_cast<double>(end - first), [&](Stepper& stepper) {
+  report(with_each_group(stepped_, static_cast<double>(end - first), [&](Stepper& stepper) {
     for (std::int64_t step = first; step < end; ++step) stepper.step({time_of(step), model_->dt, time_of(step + 1)});
   }));
-  told_.clear();
+  reported_.clear();
   steps_ = end;
 }
 
@@ -111,16 +111,16 @@ void World::look_ahead(double time) {
   });
   const Interval rest{time_of(steps_), time - time_of(steps_), time};
   if (rest.length <= 0) return;
-  tell(with_each_cohort(present_, 1, [&](Stepper& stepper) { stepper.step(rest); }));
+  report(with_each_group(present_, 1, [&](Stepper& stepper) { stepper.step(rest); }));
 }
 
-void World::tell(std::vector<Happening> happenings) {
+void World::report(std::vector<Firing> firings) {
   std::map<std::pair<std::int64_t, int>, int> seen;
-  for (Happening& happening : happenings) {
-    const std::pair key{happening.event.id, happening.trigger};
-    if (++seen[key] <= told_[key]) continue;
-    ++told_[key];
-    events_.push_back(std::move(happening.event));
+  for (Firing& firing : firings) {
+    const std::pair key{firing.event.id, firing.trigger};
+    if (++seen[key] <= reported_[key]) continue;
+    ++reported_[key];
+    events_.push_back(std::move(firing.event));
   }
 }
 
@@ -151,7 +151,7 @@ void World::save(Packer& pack) const { pack(origin_, time_, steps_, stepped_.par
 
 void World::restore(Unpacker& unpack) {
   unpack(origin_, time_, steps_, stepped_.particles, stepped_.watches);
-  cohorts_ = std::make_shared<const std::vector<Cohort>>(cohorts_of(*model_, stepped_.particles));
+  groups_ = std::make_shared<const std::vector<Group>>(groups_of(*model_, stepped_.particles));
   look_ahead(time_);
   events_.clear();
 }

@@ -51,13 +51,13 @@ class World {
   std::int64_t last_step_by(double time) const;
   void take_steps(std::int64_t last);
   void look_ahead(double time);
-  void tell(std::vector<Happening> happenings);
+  void report(std::vector<Firing> firings);
 
   template <class Work>
-  std::vector<Happening> with_each_cohort(State& state, double steps, Work work) const;
+  std::vector<Firing> with_each_group(State& state, double steps, Work work) const;
 
   std::shared_ptr<const Model> model_;
-  std::shared_ptr<const std::vector<Cohort>> cohorts_;
+  std::shared_ptr<const std::vector<Group>> groups_;
   double work_per_step_ = 1;
   State stepped_;  // At the last whole step.
   State present_;
@@ -65,7 +65,7 @@ class World {
   std::int64_t steps_ = 0;
   std::vector<Event> events_;
   // How often looking ahead has already reported each particle's each trigger, within the step under way.
-  std::map<std::pair<std::int64_t, int>, int> told_;
+  std::map<std::pair<std::int64_t, int>, int> reported_;
 };
 
 }  // namespace carom::mechanics

@@ -1,4 +1,4 @@
-#include "renderer/kinds/mechanics/cohort.hpp"
+#include "renderer/kinds/mechanics/group.hpp"
 
 #include <algorithm>
 #include <map>
@@ -10,29 +10,29 @@ namespace {
 
 constexpr std::size_t kMostLanes = 128;
 
-// For each particle, one that stands for all those joined to it.
-std::vector<std::size_t> leaders_of(const Model& model) {
-  std::vector<std::size_t> leaders(model.particles.size());
-  std::iota(leaders.begin(), leaders.end(), 0);
-  const auto leader = [&](std::size_t i) {
-    while (leaders[i] != i) i = leaders[i] = leaders[leaders[i]];
+// Union-find: particles that are joined have the same root.
+std::vector<std::size_t> roots_of(const Model& model) {
+  std::vector<std::size_t> roots(model.particles.size());
+  std::iota(roots.begin(), roots.end(), 0);
+  const auto root = [&](std::size_t i) {
+    while (roots[i] != i) i = roots[i] = roots[roots[i]];
     return i;
   };
   const auto join = [&](std::size_t a, std::size_t b) {
-    const std::size_t kept = leader(b);
-    leaders[leader(a)] = kept;
+    const std::size_t kept = root(b);
+    roots[root(a)] = kept;
   };
   for (const Spring& spring : model.springs) join(spring.from, spring.to);
   for (const Gravitation& gravitation : model.gravitations) {
     for (const std::size_t member : gravitation.among) join(member, gravitation.among.front());
   }
-  for (std::size_t i = 0; i < leaders.size(); ++i) leaders[i] = leader(i);
-  return leaders;
+  for (std::size_t i = 0; i < roots.size(); ++i) roots[i] = root(i);
+  return roots;
 }
 
 }  // namespace
 
-Cohort::Cohort(const Model& model, std::span<const Particle> particles, std::vector<std::size_t> indices)
+Group::Group(const Model& model, std::span<const Particle> particles, std::vector<std::size_t> indices)
     : members(std::move(indices)), follows_paths(!model.law_of(members.front()).accelerates()) {
   for (std::size_t lane = 0; lane < members.size(); ++lane) {
     const Definition& definition = model.particles[members[lane]];
@@ -42,59 +42,59 @@ Cohort::Cohort(const Model& model, std::span<const Particle> particles, std::vec
       batches.push_back({lane, 0, law, born});
     ++batches.back().count;
     masses.push_back(definition.mass > 0 ? definition.mass : 1);
-    falls.push_back(definition.mass > 0 ? model.gravity : 0);
+    gravities.push_back(definition.mass > 0 ? model.gravity : 0);
     has_triggers = has_triggers || !definition.triggers.empty();
   }
 }
 
-std::vector<Cohort> cohorts_of(const Model& model, std::span<const Particle> particles) {
+std::vector<Group> groups_of(const Model& model, std::span<const Particle> particles) {
   std::vector<std::size_t> order(particles.size());
   std::iota(order.begin(), order.end(), 0);
   std::ranges::sort(order, {}, [&](std::size_t i) {
     return std::tuple{model.law_of(i).accelerates(), model.particles[i].law, particles[i].born, i};
   });
-  const std::vector<std::size_t> leaders = leaders_of(model);
+  const std::vector<std::size_t> roots = roots_of(model);
   std::map<std::size_t, std::vector<std::size_t>> joined;
-  for (std::size_t i = 0; i < leaders.size(); ++i) {
-    if (leaders[i] != i) joined[leaders[i]];
+  for (std::size_t i = 0; i < roots.size(); ++i) {
+    if (roots[i] != i) joined[roots[i]];
   }
 
-  std::vector<Cohort> cohorts;
+  std::vector<Group> groups;
   std::vector<std::size_t> loose;
-  const auto deal = [&] {
-    if (!loose.empty()) cohorts.emplace_back(model, particles, std::exchange(loose, {}));
+  const auto close_group = [&] {
+    if (!loose.empty()) groups.emplace_back(model, particles, std::exchange(loose, {}));
   };
   for (const std::size_t i : order) {
-    if (const auto group = joined.find(leaders[i]); group != joined.end()) {
+    if (const auto group = joined.find(roots[i]); group != joined.end()) {
       group->second.push_back(i);
       continue;
     }
     if (loose.size() == kMostLanes ||
         (!loose.empty() && model.law_of(loose.front()).accelerates() != model.law_of(i).accelerates())) {
-      deal();
+      close_group();
     }
     loose.push_back(i);
   }
-  deal();
+  close_group();
 
-  std::vector<std::size_t> cohort_of(particles.size()), lane_of(particles.size());
-  for (auto& [leader, members] : joined) {
+  std::vector<std::size_t> group_of(particles.size()), lane_of(particles.size());
+  for (auto& [root, members] : joined) {
     for (std::size_t lane = 0; lane < members.size(); ++lane) {
-      cohort_of[members[lane]] = cohorts.size();
+      group_of[members[lane]] = groups.size();
       lane_of[members[lane]] = lane;
     }
-    cohorts.emplace_back(model, particles, std::move(members));
+    groups.emplace_back(model, particles, std::move(members));
   }
   for (const Spring& spring : model.springs) {
-    Spring& local = cohorts[cohort_of[spring.from]].springs.emplace_back(spring);
+    Spring& local = groups[group_of[spring.from]].springs.emplace_back(spring);
     local.from = lane_of[spring.from];
     local.to = lane_of[spring.to];
   }
   for (const Gravitation& gravitation : model.gravitations) {
-    Gravitation& local = cohorts[cohort_of[gravitation.among.front()]].gravitations.emplace_back(gravitation);
+    Gravitation& local = groups[group_of[gravitation.among.front()]].gravitations.emplace_back(gravitation);
     for (std::size_t& member : local.among) member = lane_of[member];
   }
-  return cohorts;
+  return groups;
 }
 
 }  // namespace carom::mechanics
