@@ -15,6 +15,8 @@ namespace carom {
 namespace formula {
 namespace {
 
+constexpr std::size_t kMaxNameBytes = 32;
+
 // From the loosest to the tightest.
 enum Precedence { kChoice, kEither, kBoth, kEquality, kOrder, kSum, kProduct, kSign, kPower };
 
@@ -45,8 +47,8 @@ constexpr std::pair<std::string_view, double> kConstants[] = {
 
 class Compiler {
  public:
-  Compiler(std::string_view text, const std::vector<std::string_view>& variables)
-      : tokens_(tokenize(text)), variables_(variables.begin(), variables.end()) {}
+  Compiler(std::string_view text, const std::vector<std::string_view>& variables, const Formula::Parameters& parameters)
+      : tokens_(tokenize(text)), variables_(variables.begin(), variables.end()), parameters_(parameters) {}
 
   Program compile() && {
     if (peek().type == Token::Type::end) refuse(1, "the formula is empty");
@@ -128,6 +130,9 @@ class Compiler {
   }
 
   Operand named(const Token& token) {
+    for (const auto& [known, value] : parameters_) {
+      if (known == token.text) return constant(value);
+    }
     std::string name = lowercase(token.text);
     auto variable = std::ranges::find(variables_, token.text);
     if (variable == variables_.end()) variable = std::ranges::find(variables_, name);
@@ -143,20 +148,25 @@ class Compiler {
     }
     if (name == "random")
       refuse(token.column, "random is not allowed, since a scene must give the same run every time");
-    refuse(token.column, fmt::format("unknown name {}; {}", excerpt(token.text), advice(name)));
+    refuse(token.column,
+           fmt::format("unknown name {}; {}", excerpt(token.text), advice(std::string(token.text), name)));
   }
 
-  std::string advice(const std::string& name) const {
-    std::vector<std::string> known = variables_;
-    for (const std::string& first : variables_) {
-      const std::string rest = name.substr(std::min(first.size(), name.size()));
-      if (name.starts_with(first) && std::ranges::count(variables_, rest) > 0)
-        return fmt::format("did you mean \"{}*{}\"?", first, rest);
+  std::string advice(const std::string& typed, const std::string& name) const {
+    std::vector<std::string> own = variables_;
+    for (const auto& [parameter, value] : parameters_) own.push_back(parameter);
+    for (const std::string& first : own) {
+      if (lowercase(first) == name) return fmt::format("did you mean \"{}\"?", first);
+      for (const std::string& second : own) {
+        if (first + second == typed || first + second == name)
+          return fmt::format("did you mean \"{}*{}\"?", first, second);
+      }
     }
+    std::vector<std::string> known = own;
     for (const Function& function : functions()) known.emplace_back(function.name);
     for (const auto& [constant_name, value] : kConstants) known.emplace_back(constant_name);
     if (nearest(name, known)) return suggestion(name, known);
-    return variables_.empty() ? "there are no variables here" : "a variable must be " + alternatives(variables_);
+    return own.empty() ? "there are no variables here" : "a variable must be " + alternatives(own);
   }
 
   Operand call(const Token& name, std::uint8_t index) {
@@ -196,6 +206,7 @@ class Compiler {
 
   const std::vector<Token> tokens_;
   const std::vector<std::string> variables_;
+  const Formula::Parameters& parameters_;
   std::size_t next_ = 0, depth_ = 0;
   std::uint16_t temporaries_ = 0;
   Program program_;
@@ -204,8 +215,20 @@ class Compiler {
 }  // namespace
 }  // namespace formula
 
-Formula::Formula(std::string_view text, const std::vector<std::string_view>& variables)
-    : program_(std::make_shared<const formula::Program>(formula::Compiler(text, variables).compile())) {}
+Formula::Formula(std::string_view text, const std::vector<std::string_view>& variables, const Parameters& parameters)
+    : program_(std::make_shared<const formula::Program>(formula::Compiler(text, variables, parameters).compile())) {}
+
+// Built-in names match in any case, but a capital letter is free: physics needs E, M, T and V.
+std::string Formula::objection_to_name(std::string_view name, const std::vector<std::string_view>& variables) {
+  using namespace formula;
+  if (name.empty() || name.size() > kMaxNameBytes || name_length(name) != name.size())
+    return fmt::format("a name is a letter and then letters, digits or _, up to {} in all", kMaxNameBytes);
+  const std::string plain = name.size() == 1 ? std::string(name) : lowercase(name);
+  if (std::ranges::count(variables, plain) > 0) return plain + " is a variable of formulas already";
+  if (std::ranges::count(functions(), plain, &Function::name) > 0) return plain + " is a function of formulas already";
+  const bool is_constant = std::ranges::any_of(kConstants, [&](const auto& known) { return known.first == plain; });
+  return is_constant ? plain + " is a constant of formulas already" : "";
+}
 
 double Formula::operator()(std::span<const double> values) const { return program_->run(values); }
 

@@ -10,7 +10,9 @@
 #include <cstdint>
 #include <memory>
 #include <span>
+#include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 namespace carom {
@@ -39,8 +41,14 @@ class Formula {
   };
   static constexpr std::size_t kMostComparisons = 32;
 
+  // Named numbers, which match in their own case only.
+  using Parameters = std::vector<std::pair<std::string, double>>;
+
   // Throws an Error with one fault, which has a column and no pointer.
-  Formula(std::string_view text, const std::vector<std::string_view>& variables);
+  Formula(std::string_view text, const std::vector<std::string_view>& variables, const Parameters& parameters = {});
+
+  // Why a parameter cannot have this name, or nothing if it can.
+  static std::string objection_to_name(std::string_view name, const std::vector<std::string_view>& variables);
 
   // A condition gives 1 or 0.
   double operator()(std::span<const double> values) const;

@@ -34,10 +34,9 @@ Token next_token(std::string_view& rest, int column) {
     if (failure != std::errc{}) refuse(column, "this number is too large or too small to hold");
     return {Token::Type::number, cut(end - rest.data()), column, number};
   }
-  if (is_letter(rest[0])) {
-    std::size_t length = lowercase(rest.substr(0, 5)) == "math." ? 5 : 0;
-    while (length < rest.size() && (is_letter(rest[length]) || is_digit(rest[length]))) ++length;
-    return {Token::Type::name, cut(length), column};
+  if (name_length(rest) > 0) {
+    const std::size_t prefix = lowercase(rest.substr(0, 5)) == "math." ? 5 : 0;
+    return {Token::Type::name, cut(prefix + name_length(rest.substr(prefix))), column};
   }
   if (constexpr std::string_view kPi = "π"; rest.starts_with(kPi)) {
     cut(kPi.size());
@@ -57,6 +56,22 @@ Token next_token(std::string_view& rest, int column) {
 }
 
 }  // namespace
+
+std::size_t name_length(std::string_view text) {
+  std::size_t length = 0;
+  while (length < text.size()) {
+    // UTF-8 sorts as its characters do. Keyboards have a micro sign beside the Greek mu.
+    const std::string_view pair = text.substr(length, 2);
+    if ((pair >= "Α" && pair <= "ω" && pair.size() == 2 && pair != "π") || pair == "\u00b5") {
+      length += 2;
+    } else if (is_letter(text[length]) || (length > 0 && is_digit(text[length]))) {
+      ++length;
+    } else {
+      break;
+    }
+  }
+  return length;
+}
 
 void refuse(int column, const std::string& detail) {
   throw Error(Fault{"", fmt::format("column {}: {}", column, detail), column});

@@ -20,6 +20,9 @@ struct Token {
 // The tokens of `text`, and then an `end`. Numbers and names are as long as they can be. Throws Error.
 std::vector<Token> tokenize(std::string_view text);
 
+// The bytes of the name that `text` begins with. Its letters are Latin or Greek.
+std::size_t name_length(std::string_view text);
+
 [[noreturn]] void refuse(int column, const std::string& detail);
 
 }  // namespace carom::formula

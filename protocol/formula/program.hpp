@@ -42,7 +42,8 @@ struct Function {
   int arguments;
   double (*apply)(double, double);
   double identity = 0;
-  void (*apply_to_each)(const double* arguments, double* results, std::size_t count) = nullptr;  // Null unless it vectorizes.
+  void (*apply_to_each)(const double* arguments, double* results,
+                        std::size_t count) = nullptr;  // Null unless it vectorizes.
 };
 
 std::span<const Function> functions();

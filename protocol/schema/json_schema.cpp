@@ -115,7 +115,8 @@ Json schema_of(const Parameter& parameter, bool in_scene) {
   if (!parameter.help.empty()) schema["description"] = parameter.help;
   schema.update(constraints(parameter, in_scene));
   if (parameter.is_nullable && schema.contains("type")) schema["type"] = Json::array({schema["type"], "null"});
-  if (parameter.default_value.root().is_set()) schema["default"] = parameter.default_value.json();
+  if (parameter.default_value.root().is_set() && parameter.default_conditions.empty())
+    schema["default"] = parameter.default_value.json();
   annotate(schema, parameter, in_scene);
   return schema;
 }

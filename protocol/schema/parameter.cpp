@@ -42,6 +42,13 @@ Parameter&& with_flag(Parameter& parameter, bool& flag) {
   return std::move(parameter);
 }
 
+bool all_hold(const std::vector<Parameter::Condition>& conditions, Value siblings) {
+  return std::ranges::all_of(conditions, [&](const Parameter::Condition& condition) {
+    const Value chosen = siblings[condition.key];
+    return chosen.is_text() && std::ranges::count(condition.values, chosen.text()) > 0;
+  });
+}
+
 std::string bounds(const Parameter& parameter) {
   const std::string low = readable(parameter.min), high = readable(parameter.max);
   const bool has_high = std::isfinite(parameter.max);
@@ -99,6 +106,7 @@ Parameter&& Parameter::required() && { return with_flag(*this, is_required); }
 Parameter&& Parameter::optional() && { return with_flag(*this, is_optional); }
 Parameter&& Parameter::nullable() && { return with_flag(*this, is_nullable); }
 Parameter&& Parameter::tagged() && { return with_flag(*this, is_tagged); }
+Parameter&& Parameter::with_parameters() && { return with_flag(*this, has_parameters); }
 Parameter&& Parameter::open() && { return with_flag(*this, is_open); }
 
 Parameter&& Parameter::live() && {
@@ -108,6 +116,11 @@ Parameter&& Parameter::live() && {
 
 Parameter&& Parameter::when(std::string sibling, std::vector<std::string> values) && {
   conditions.push_back({std::move(sibling), std::move(values)});
+  return std::move(*this);
+}
+
+Parameter&& Parameter::default_when(std::string sibling, std::vector<std::string> values) && {
+  default_conditions.push_back({std::move(sibling), std::move(values)});
   return std::move(*this);
 }
 
@@ -147,11 +160,10 @@ std::vector<std::string> Parameter::keys() const {
   return all;
 }
 
-bool Parameter::is_used_in(Value siblings) const {
-  return std::all_of(conditions.begin(), conditions.end(), [&](const Condition& condition) {
-    const Value chosen = siblings[condition.key];
-    return chosen.is_text() && std::count(condition.values.begin(), condition.values.end(), chosen.text()) > 0;
-  });
+bool Parameter::is_used_in(Value siblings) const { return all_hold(conditions, siblings); }
+
+bool Parameter::has_default_in(Value siblings) const {
+  return default_value.root().is_set() && all_hold(default_conditions, siblings);
 }
 
 namespace param {

@@ -75,6 +75,8 @@ struct Parameter {
   Parameter&& by_default(bool flag) &&;
   Parameter&& by_default(const char* text) &&;
   Parameter&& by_default_json(std::string_view json) &&;
+  // The key has its default only while this condition holds, and may otherwise stay unset.
+  Parameter&& default_when(std::string sibling, std::vector<std::string> values) &&;
   // The key must be given, if it is in use.
   Parameter&& required() &&;
   // An object is otherwise made from its members' defaults when it is left out.
@@ -90,6 +92,8 @@ struct Parameter {
   // The object drops unknown keys instead of refusing them.
   Parameter&& open() &&;
   Parameter&& checked(Rule whole) &&;
+  // The formula may also name the scene's `parameters`, so it is compiled by the rule of the whole scene.
+  Parameter&& with_parameters() &&;
 
   // A change to it, or to anything in it, applies without restarting the run.
   Parameter&& live() &&;
@@ -106,8 +110,10 @@ struct Parameter {
   const Parameter& item() const { return members.front(); }
   // Whether validation gives it a value when it is left out.
   bool is_filled_in() const {
-    return default_value.root().is_set() || (type == Type::object && !is_required && !is_optional);
+    return (default_value.root().is_set() && default_conditions.empty()) ||
+           (type == Type::object && !is_required && !is_optional);
   }
+  bool has_default_in(Value siblings) const;
   // Whether its conditions hold in the object that contains it.
   bool is_used_in(Value siblings) const;
 
@@ -118,11 +124,11 @@ struct Parameter {
   std::size_t min_size = 0, max_size = kAnySize;
   bool excludes_min = false;
   bool is_required = false, is_optional = false, is_nullable = false, is_tagged = false, is_open = false,
-       is_live = false;
+       is_live = false, has_parameters = false;
   std::optional<Slider> comfortable;
   std::vector<std::string> names;  // A choice's values, or a formula's variables.
   std::vector<Parameter> members;
-  std::vector<Condition> conditions;
+  std::vector<Condition> conditions, default_conditions;
   Rule rule;
 };
 

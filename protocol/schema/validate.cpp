@@ -88,7 +88,7 @@ class Validator {
     const std::size_t faults_before = faults_.count();
     Json result = read_as_type(parameter, json, at, in_use);
     if (!in_use || faults_.count() > faults_before) return result;
-    if (parameter.type == Type::formula) {
+    if (parameter.type == Type::formula && !parameter.has_parameters) {
       faults_.collect(at,
                       [&] { (void)Formula(Value{&result}.text(), {parameter.names.begin(), parameter.names.end()}); });
     }
@@ -218,13 +218,13 @@ class Validator {
     auto& members = result.get_ref<Json::object_t&>();
     members.reserve(parameter.members.size());
     for (const Parameter& member : parameter.members) {
-      const bool is_used = member.is_used_in(Value{&result});
+      const bool is_used = member.is_used_in(Value{&result}), has_default = member.has_default_in(Value{&result});
       const std::string pointer = child_pointer(at, member.key);
       const auto given = find_member(json, parameter, member.key);
       // Null unsets a key that can be unset. Elsewhere it is more likely a NaN that a program wrote, and is refused.
-      if (given != json.end() && (!given->is_null() || member.default_value.root().is_set())) {
+      if (given != json.end() && (!given->is_null() || has_default)) {
         members.emplace_back(member.key, read(member, *given, pointer, in_use && is_used));
-      } else if (is_used || !parameter.is_tagged) {
+      } else if ((is_used || !parameter.is_tagged) && (has_default || member.default_conditions.empty())) {
         Json value = missing(member, pointer, in_use && is_used);
         if (!value.is_null()) members.emplace_back(member.key, std::move(value));
       }

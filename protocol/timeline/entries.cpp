@@ -42,6 +42,16 @@ void enter(SceneKey& key, const std::string& step) {
     key.parameter = &parent.item();
     key.value = key.value[index];
     key.path.push_back(std::to_string(index));
+  } else if (parent.type == Type::map) {
+    std::vector<std::string> names(key.value.size());
+    for (std::size_t i = 0; i < names.size(); ++i) names[i] = key.value.key(i);
+    if (!key.value[step].is_set()) {
+      refuse("", fmt::format("{} has no key {}; {}", dotted(key.path), excerpt(step),
+                             names.empty() ? "it is empty" : suggestion(step, names)));
+    }
+    key.parameter = &parent.item();
+    key.value = key.value[step];
+    key.path.push_back(step);
   } else if (parent.type == Type::object) {
     if (!key.value.is_set()) refuse("", dotted(key.path) + " is unset, so it has no keys");
     const std::string place = key.path.empty() ? "the scene" : dotted(key.path);
@@ -64,7 +74,7 @@ void check_is_divisible(const Parameter& table, const KeyPath& path) {
     if (is_list && part->rule && (part->item().member("id") == nullptr || path.back() == "id")) {
       refuse("", dotted(walked) + " can only change as a whole, so it cannot be animated");
     }
-    part = is_list ? &part->item() : part->member(step);
+    part = is_list || part->type == Type::map ? &part->item() : part->member(step);
     walked.push_back(step);
   }
 }

@@ -34,6 +34,7 @@ struct SpeedHistogram {
 struct Totals {
   std::int64_t count = 0;
   double kinetic = 0, potential = 0;
+  double work = 0;  // Done so far by the forces that have no potential. Only mechanics counts it.
   std::array<double, 3> momentum{};
   std::int64_t collisions = 0;  // Collisions count from the start, walls included.
   std::optional<SpeedHistogram> speeds;
@@ -78,9 +79,10 @@ struct PlaneView {
 struct SpaceView {
   std::array<double, 3> target{};
   double distance = 0;
-  double yaw = 0;    // The eye's angle around the target, counter-clockwise from +x.
-  double pitch = 0;  // The eye's angle above the target.
-  double fov = 0;    // The angle from the frame's top to its bottom.
+  double yaw = 0;     // The eye's angle around the target, counter-clockwise from +x.
+  double pitch = 0;   // The eye's angle above the target.
+  double fov = 0;     // The angle from the frame's top to its bottom.
+  bool flat = false;  // A flat view looks along an axis, without perspective.
 };
 
 using View = std::variant<PlaneView, SpaceView>;

@@ -34,7 +34,7 @@ void write_particles(Playback& playback, double time, const TextSink& sink, cons
 }
 
 void write_stats(Playback& playback, double time, const TextSink& sink, const std::stop_token& stop) {
-  const auto [count, kinetic, potential, p, collisions, speeds] = playback.totals(stop);
+  const auto [count, kinetic, potential, work, p, collisions, speeds] = playback.totals(stop);
   sink(fmt::format("{},{},{},{},{},{},{},{}\n", time, count, kinetic, potential, p[0], p[1], p[2], collisions));
 }
 

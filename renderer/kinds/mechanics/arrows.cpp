@@ -23,6 +23,8 @@ Style style_of(Source source, Color ink) {
     case Source::resultant: break;
     case Source::formula: return {"F", {1, 0.87F, 0.35F}};
     case Source::spring: return {"spring", {0.45F, 0.92F, 0.6F}};
+    case Source::rod:
+    case Source::rope: return {"tension", {0.45F, 0.92F, 0.6F}};
     case Source::gravitation: return {"gravity", {1, 0.55F, 0.85F}};
     case Source::weight: return {"weight", {0.72F, 0.6F, 1}};
     case Source::normal: return {"normal", {0.35F, 0.85F, 0.95F}};

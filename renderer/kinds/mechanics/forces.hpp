@@ -33,7 +33,7 @@ inline Place support(Place others, Point sliding, double friction) {
 }
 
 struct Force {
-  enum class Source { resultant, formula, spring, gravitation, weight, normal, friction };
+  enum class Source { resultant, formula, spring, rod, rope, gravitation, weight, normal, friction };
 
   Source source;
   Place vector;

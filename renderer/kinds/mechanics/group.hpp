@@ -24,9 +24,9 @@ struct Group {
 
   std::vector<std::size_t> members;  // Each lane's particle.
   std::vector<Batch> batches;
-  std::vector<double> masses;   // 1 where a path gives the acceleration.
-  std::vector<double> gravities;    // The acceleration of gravity, for those that feel it.
-  std::vector<Spring> springs;  // Springs and gravitations name lanes here.
+  std::vector<double> masses;     // 1 where a path gives the acceleration.
+  std::vector<double> gravities;  // The acceleration of gravity, for those that feel it.
+  std::vector<Spring> springs;    // Springs and gravitations name lanes here.
   std::vector<Gravitation> gravitations;
   bool follows_paths = false, has_triggers = false;
 };

@@ -140,7 +140,8 @@ void Integrator::accelerate(Lanes& lanes, double time, const Lanes& start) {
   std::fill_n(sums, 3 * count_, 0);
   add_formulas(lanes, time);
   add_interactions(lanes);
-  forces_to_accelerations(sums, sums + count_, sums + 2 * count_, group_.masses.data(), group_.gravities.data(), count_);
+  forces_to_accelerations(sums, sums + count_, sums + 2 * count_, group_.masses.data(), group_.gravities.data(),
+                          count_);
   add_ground(lanes, start);
   for (const std::size_t lane : stopped_) lanes.set_acceleration(lane, {});
 
@@ -230,9 +231,8 @@ std::string Integrator::reason_of_failure(std::size_t lane, const Motion& motion
                        is_bounded ? "" : ", as the motion grew without bound; a smaller world.dt may help");
   }
   if (!is_bounded) return "its motion grew without bound; a smaller world.dt may help";
-  return group_.gravitations.empty()
-             ? "its motion was no longer finite"
-             : "it met another particle, where gravitation is infinite; give it some softening";
+  return group_.gravitations.empty() ? "its motion was no longer finite"
+                                     : "it met another particle, where gravitation is infinite; give it some softening";
 }
 
 Integrator::Failures Integrator::diagnose(const Lanes& from, Interval interval) {

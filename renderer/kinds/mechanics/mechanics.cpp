@@ -20,7 +20,7 @@ constexpr double kLongestSurvey = 120;    // Playback seconds.
 
 bool have_same_model(spec::Scene first, spec::Scene second) {
   return first.world() == second.world() && first.particles() == second.particles() &&
-         first.interactions() == second.interactions();
+         first.interactions() == second.interactions() && first.parameters() == second.parameters();
 }
 
 std::array<double, 3> array_of(Place place) { return {place.x + 0.0, place.y + 0.0, place.z + 0.0}; }  // No -0.
@@ -251,7 +251,8 @@ class MechanicsFactory final : public SimulationFactory {
   }
 
   bool same_motion(const Scene& first, const Scene& second) const override {
-    return have_same_model(first, second) && spec::Scene(first).record_duration() == spec::Scene(second).record_duration();
+    return have_same_model(first, second) &&
+           spec::Scene(first).record_duration() == spec::Scene(second).record_duration();
   }
 
   bool may_pause(const Scene& scene) const override {

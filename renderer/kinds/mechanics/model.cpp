@@ -48,11 +48,11 @@ void for_each_formula(spec::Particle particle, Visit visit) {
 // Compiles each formula and each law once, however many particles have it.
 class FormulaCache {
  public:
-  explicit FormulaCache(std::vector<Law>& laws) : laws_(laws) {}
+  FormulaCache(std::vector<Law>& laws, const Formula::Parameters& parameters) : laws_(laws), parameters_(parameters) {}
 
   // A path's variables are the first of a force's, so one list serves both.
   const Formula& formula(std::string_view text) {
-    return formulas_.try_emplace(text, text, kForceVariables).first->second;
+    return formulas_.try_emplace(text, text, kForceVariables, parameters_).first->second;
   }
 
   std::size_t law(spec::Particle particle) {
@@ -76,6 +76,7 @@ class FormulaCache {
 
  private:
   std::vector<Law>& laws_;
+  const Formula::Parameters& parameters_;
   std::map<std::string_view, Formula> formulas_;
   std::map<std::string, std::size_t> places_;
 };
@@ -92,7 +93,7 @@ std::vector<Trigger> triggers_of(spec::Particle particle, FormulaCache& cache) {
     for (const spec::Action action : event.actions()) {
       if (action.type() == spec::Action::Type::pause) {
         trigger.pauses = true;
-      } else {
+      } else if (action.type() == spec::Action::Type::color) {
         trigger.color = action.color();
       }
     }
@@ -105,7 +106,14 @@ void add_interaction(Model& model, spec::Interaction interaction) {
   const auto index_of = [&](std::int64_t id) { return model.find(id).value_or(0); };
   if (interaction.type() == InteractionType::spring) {
     model.springs.push_back({index_of(interaction.between()[0]), index_of(interaction.between()[1]),
-                             interaction.stiffness(), interaction.length(), interaction.damping()});
+                             interaction.stiffness(), interaction.length().value_or(0), interaction.damping()});
+    return;
+  }
+  if (interaction.type() != InteractionType::gravitation) {
+    const std::size_t from = index_of(interaction.between()[0]), to = index_of(interaction.between()[1]);
+    const double apart = glm::distance(model.particles[from].position, model.particles[to].position);
+    model.links.push_back(
+        {from, to, interaction.length().value_or(apart), interaction.type() == InteractionType::rope});
     return;
   }
   Gravitation gravitation{.constant = interaction.G(), .softening = interaction.softening()};
@@ -141,7 +149,9 @@ Model::Model(const Scene& source) : scene(source) {
   std::vector<std::size_t> order(ids.size());
   std::iota(order.begin(), order.end(), 0);
   std::ranges::sort(order, {}, [&](std::size_t i) { return ids[i]; });
-  FormulaCache cache(laws);
+  for (std::size_t i = 0; i < typed.parameters().size(); ++i)
+    parameters.emplace_back(typed.parameters().key(i), typed.parameters()[i]);
+  FormulaCache cache(laws, parameters);
   particles.reserve(ids.size());
   for (const std::size_t i : order) {
     const spec::Particle particle = listed[i];
@@ -149,6 +159,7 @@ Model::Model(const Scene& source) : scene(source) {
                          .source = particle,
                          .name = name_or(particle.name(), fmt::format("P{}", ids[i])),
                          .color = color_of(particle, ids[i]),
+                         .fixed = particle.fixed(),
                          .position = place_of(particle.position()),
                          .velocity = place_of(particle.velocity()),
                          .acceleration = place_of(particle.acceleration()),

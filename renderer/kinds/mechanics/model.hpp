@@ -48,6 +48,7 @@ struct Definition {
   spec::Particle source;
   std::string name;
   Color color;
+  bool fixed;
   Place position, velocity, acceleration;
   double mass;  // 0 if it is kinematic.
   std::size_t law;
@@ -58,10 +59,18 @@ struct Definition {
   bool moves_like(const Definition& other) const;
 };
 
-// Springs and gravitations name particles by index.
+// Springs, links and gravitations name particles by index.
 struct Spring {
   std::size_t from, to;
   double stiffness, length, damping;
+};
+
+// A rod, or a rope, which only pulls.
+struct Link {
+  std::size_t from, to;
+  double length;
+  bool is_rope;
+  std::size_t number;  // Its index among the scene's interactions.
 };
 
 struct Gravitation {
@@ -76,12 +85,14 @@ struct Model {
   const Law& law_of(std::size_t particle) const { return laws[particles[particle].law]; }
 
   Scene scene;
+  Formula::Parameters parameters;
   double gravity, friction, dt;
   bool ground, runge_kutta;
   std::vector<Law> laws;
   std::vector<Definition> particles;  // By id.
   std::size_t watches = 0;
   std::vector<Spring> springs;
+  std::vector<Link> links;
   std::vector<Gravitation> gravitations;
 };
 

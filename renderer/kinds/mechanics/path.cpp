@@ -49,7 +49,8 @@ Motion in_flow(const Law& law, double time, Place position, bool grounded) {
 }
 
 // Steps by Runge-Kutta, or by Heun's method, which is of Verlet's order.
-Place integrate_flow(const Model& model, const Law& law, const Particle& particle, const Motion& from, Interval interval) {
+Place integrate_flow(const Model& model, const Law& law, const Particle& particle, const Motion& from,
+                     Interval interval) {
   const double h = interval.length, end = interval.end - particle.born;
   const auto slope = [&](double time, Place shift) {
     return flow_at(law, time, from.position + shift, particle.grounded);

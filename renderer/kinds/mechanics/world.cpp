@@ -66,8 +66,7 @@ std::vector<Firing> World::with_each_group(State& state, double steps, Work work
   }
   std::vector<Firing> all;
   for (std::vector<Firing>& some : found) std::ranges::move(some, std::back_inserter(all));
-  std::ranges::sort(all, {},
-                    [](const Firing& one) { return std::tuple{one.event.time, one.event.id, one.trigger}; });
+  std::ranges::sort(all, {}, [](const Firing& one) { return std::tuple{one.event.time, one.event.id, one.trigger}; });
   return all;
 }
 

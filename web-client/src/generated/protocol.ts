@@ -1079,8 +1079,34 @@ export interface ColorMechanicsAction {
   color: string;
 }
 
+/** Formulas for the new values, all worked out from the old ones. The rest are kept. */
+export interface MechanicsValues {
+  /** The new x. */
+  x?: string;
+  /** The new y. */
+  y?: string;
+  /** The new z. */
+  z?: string;
+  /** The new velocity along x. */
+  vx?: string;
+  /** The new velocity along y. */
+  vy?: string;
+  /** The new velocity along z. */
+  vz?: string;
+  /** The new speed, in the direction that the velocity then has. */
+  v?: string;
+  /** The new mass. */
+  m?: string;
+}
+
+export interface SetMechanicsAction {
+  type: "set";
+  /** Formulas for the new values, all worked out from the old ones. The rest are kept. */
+  values: MechanicsValues;
+}
+
 /** What the event does. */
-export type MechanicsAction = PauseMechanicsAction | ColorMechanicsAction;
+export type MechanicsAction = PauseMechanicsAction | ColorMechanicsAction | SetMechanicsAction;
 
 /** Something to watch for. */
 export interface MechanicsEvent {
@@ -1106,6 +1132,8 @@ export interface MechanicsParticle {
   color?: string;
   /** A dynamic particle moves under forces. A kinematic one follows a path, and has no mass. */
   mode: "dynamic" | "kinematic";
+  /** Whether it is pinned where it starts. It still pulls on others. */
+  fixed: boolean;
   /** Where it starts. */
   position: [number, number, number];
   /** How it sets off. */
@@ -1120,7 +1148,7 @@ export interface MechanicsParticle {
   path: [string, string, string];
   /** A constant one, beside gravity. */
   acceleration: [number, number, number];
-  /** Moments to log, to pause at, or to change colour at. */
+  /** Moments to log, to pause at, or to change its colour or motion at. */
   events: MechanicsEvent[];
 }
 
@@ -1130,10 +1158,26 @@ export interface SpringMechanicsInteraction {
   between: [number, number];
   /** The force for each metre of stretch. */
   stiffness?: number;
-  /** Its length at rest. */
+  /** A spring's length at rest. A rod or a rope has no default: unset, it is as long as its ends start apart. */
   length?: number;
   /** The force against each metre a second of stretching. */
   damping?: number;
+}
+
+export interface RodMechanicsInteraction {
+  type: "rod";
+  /** The particles at its ends. */
+  between: [number, number];
+  /** A spring's length at rest. A rod or a rope has no default: unset, it is as long as its ends start apart. */
+  length?: number;
+}
+
+export interface RopeMechanicsInteraction {
+  type: "rope";
+  /** The particles at its ends. */
+  between: [number, number];
+  /** A spring's length at rest. A rod or a rope has no default: unset, it is as long as its ends start apart. */
+  length?: number;
 }
 
 export interface GravitationMechanicsInteraction {
@@ -1146,8 +1190,9 @@ export interface GravitationMechanicsInteraction {
   among?: number[];
 }
 
-/** A spring, or mutual gravitation. */
-export type MechanicsInteraction = SpringMechanicsInteraction | GravitationMechanicsInteraction;
+/** A spring, a rod, a rope, or mutual gravitation. */
+export type MechanicsInteraction =
+  SpringMechanicsInteraction | RodMechanicsInteraction | RopeMechanicsInteraction | GravitationMechanicsInteraction;
 
 /** What acts on every particle, and how time is stepped. */
 export interface MechanicsWorld {
@@ -1157,10 +1202,12 @@ export interface MechanicsWorld {
   ground: boolean;
   /** The coefficient of friction on the ground, at rest and in motion alike. */
   friction: number;
-  /** The step of the integrator. Keep it well below the quickest change in the motion. */
+  /** The share of its speed of impact with which a particle leaves the ground. */
+  restitution: number;
+  /** The step of verlet and rk4. Keep it well below the quickest change in the motion. auto begins with this step, and then picks its own. */
   dt: number;
-  /** Velocity Verlet is of second order, and keeps the energy of orbits. Runge-Kutta is of fourth order. */
-  integrator: "verlet" | "rk4";
+  /** auto adapts its steps to keep the error tiny. The others take fixed steps, for lessons on step size: velocity Verlet is of second order, and Runge-Kutta of fourth. */
+  integrator: "auto" | "verlet" | "rk4";
   /** Simulated seconds in a second of playback. */
   time_scale: number;
 }
@@ -1219,8 +1266,10 @@ export interface MechanicsScene {
   seed: number;
   /** An edit to one restarts it alone, unless only its name or colour changes. */
   particles: MechanicsParticle[];
-  /** Forces between dynamic particles. */
+  /** What joins particles, or acts between them. */
   interactions: MechanicsInteraction[];
+  /** Numbers that any formula can use by name, such as q or B. A change restarts nothing. */
+  parameters: Record<string, number>;
   /** What acts on every particle, and how time is stepped. */
   world: MechanicsWorld;
   /** Where the world is seen from. z is up. */
