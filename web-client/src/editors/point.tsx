@@ -7,8 +7,8 @@ import type { Point } from "../model/view";
 import type { LiveSession } from "../state/live-session";
 import { useSession } from "../studio/context";
 import { Overlay } from "../studio/picture";
-import { drag, percent, placeIn } from "../ui/drag";
-import { Handle, withinFrame } from "../ui/handle";
+import { drag, placeIn } from "../ui/drag";
+import { Caption, Handle, withinFrame } from "../ui/handle";
 
 interface Options {
   /** The point that the key stands for while it is unset. Without this, an unset key has no handle. */
@@ -57,9 +57,7 @@ function PointHandle({ label, point, set }: { label: string; point: number[]; se
           onPress={press}
           onArrow={([right, up]) => moveBy([right / 200, -up / 200])}
         />
-        <span class={`handle-caption ${v > 0.9 ? "above" : ""}`} style={{ left: percent(u), top: percent(v) }}>
-          {label}
-        </span>
+        <Caption place={[u, v]}>{label}</Caption>
       </div>
     </Overlay>
   );

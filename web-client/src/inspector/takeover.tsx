@@ -12,6 +12,10 @@ export function TakeoverNote({ path }: { path: Path }) {
   if (!takeover) return null;
   const holder = session.holds.holderOf(path);
   const entry = holder ?? takeover.entry;
+  const ahead =
+    takeover.time > 0
+      ? `The timeline takes over at ${formatNumber(round(takeover.time, 2))} s`
+      : "The timeline starts from this value";
   const showEntry = () => {
     select(["timeline"], entry);
     session.updateWorkspace({ tab: "timeline" });
@@ -23,11 +27,7 @@ export function TakeoverNote({ path }: { path: Path }) {
   return (
     <p class="takeover">
       <Icon name="keyFrame" />
-      <span>
-        {holder === undefined
-          ? `The timeline takes over at ${formatNumber(round(takeover.time, 2))} s`
-          : "Held by the timeline"}
-      </span>
+      <span>{holder === undefined ? ahead : "Held by the timeline"}</span>
       {holder !== undefined && (
         <Button icon="rewind" label="Go to the start, to change the starting value" onClick={rewind} />
       )}

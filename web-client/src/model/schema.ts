@@ -130,7 +130,7 @@ export function describeLimits(parameter: Parameter): string {
     minimum !== undefined &&
       minimum > -1e9 &&
       (hasTop ? `${show(minimum)} to ${show(maximum)}` : `${show(minimum)} and up`),
-    isSimple && `default ${show(defaultValue)}`,
+    isSimple && `default ${parameter.enum ? humanize(String(defaultValue)) : show(defaultValue)}`,
     parameter["x-applies"] === "restart" && "restarts the run",
   ]
     .filter(Boolean)

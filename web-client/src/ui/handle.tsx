@@ -51,6 +51,25 @@ export function Handle({
   );
 }
 
+/** A handle's name, beside it. Near an edge it shifts, to stay within the picture. */
+export function Caption({
+  place: [u, v],
+  class: extra = "",
+  children,
+}: {
+  place: Point;
+  class?: string;
+  children: string;
+}) {
+  const shift = clamp(0.5, 1 - 4 * (1 - u), 4 * u);
+  const style = { left: percent(u), top: percent(v), translate: `${percent(-shift)} ${v > 0.9 ? -26 : 9}px` };
+  return (
+    <span class={`handle-caption ${extra}`} style={style}>
+      {children}
+    </span>
+  );
+}
+
 /** Holds a handle that would lie outside the picture at its edge. */
 export const withinFrame = (place: Point) => place.map((share) => clamp(share, 0.015, 0.985)) as Point;
 

@@ -5,8 +5,8 @@ import { humanize } from "../../model/schema";
 import { type Point, toScreen, toWorld, type View } from "../../model/view";
 import { roundToView } from "../../state/camera";
 import { useSession } from "../../studio/context";
-import { drag, percent, placeIn } from "../../ui/drag";
-import { Handle, withinFrame } from "../../ui/handle";
+import { drag, placeIn } from "../../ui/drag";
+import { Caption, Handle, withinFrame } from "../../ui/handle";
 import { isPlaced, isUniform, type List, type Part, partsOf } from "./parts";
 
 export interface Which {
@@ -127,12 +127,9 @@ function CaptionedHandle({ view, which, selection, remove, place, outline, move,
         onArrow={(step) => move?.(plus([0, 0], step, view.height / 200))}
         onDelete={() => remove(which)}
       />
-      <span
-        class={`handle-caption ${classes} ${place[1] > 0.9 ? "above" : ""}`}
-        style={{ left: percent(place[0]), top: percent(place[1]) }}
-      >
+      <Caption place={place} class={classes}>
         {children}
-      </span>
+      </Caption>
     </>
   );
 }

@@ -1,5 +1,5 @@
 // The bar under the picture: what a tap does, and the buttons that add and remove.
-import { useSignalEffect } from "@preact/signals";
+import { useEffect } from "preact/hooks";
 import { useList } from "../../inspector/list";
 import { humanize, parameterAt } from "../../model/schema";
 import { selection as selections } from "../../state/selection";
@@ -32,12 +32,12 @@ export function Tools() {
     // A finger has no other way to lead an emitter.
     press: () => (follows ? {} : undefined),
   });
-  // What is added or chosen in the panel shows its handle.
-  useSignalEffect(() => {
-    if (activeList()) showsHandles.value = true;
-  });
 
   const list = activeList();
+  // What is added or chosen in the panel shows its handle.
+  useEffect(() => {
+    if (list) showsHandles.value = true;
+  }, [list, list && lists[list].selected]);
   const selection =
     showsHandles.value && list && lists[list].selected >= 0 ? { list, index: lists[list].selected } : undefined;
   const remove = (which: Which) => lists[which.list].remove(which.index);
