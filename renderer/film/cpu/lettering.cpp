@@ -19,9 +19,9 @@ std::span<const EmbeddedFile> font_files();
 namespace {
 
 constexpr int kUnit = 64;   // FreeType counts in 64ths of a pixel.
-constexpr int kPhases = 4;  // Places within a pixel, each way, so that moving text glides.
+constexpr int kPhases = 4;  // Glyphs are placed to a quarter of a pixel, so that moving text glides.
 
-// Takes a character off the front. One that would break the line, or act on it, becomes a space.
+// Takes a character off the front. A control character becomes a space.
 char32_t take_character(std::string_view& text) {
   const auto lead = static_cast<unsigned char>(text.front());
   const auto length = std::clamp<std::size_t>(std::countl_one(lead), 1, std::min<std::size_t>(text.size(), 4));
@@ -32,7 +32,7 @@ char32_t take_character(std::string_view& text) {
 }
 
 struct Glyph {
-  int left = 0, top = 0;  // From the pen.
+  int left = 0, top = 0;  // The offset from the pen.
   Size size;
   double advance = 0;
   std::vector<std::uint8_t> coverage;
@@ -54,7 +54,7 @@ class Lettering::Font {
     check(FT_New_Memory_Face(library, reinterpret_cast<const FT_Byte*>(bytes.data()), std::ssize(bytes), 0, &face_));
   }
 
-  // It lasts until the next call.
+  // The reference is valid until the next call.
   const Glyph& glyph(char32_t character, double size, glm::ivec2 phase = {}) {
     constexpr std::size_t kMostBytes = std::size_t{16} << 20;
     const Key key{character, std::max<long>(std::lround(size * kUnit), kUnit), phase.x, phase.y};

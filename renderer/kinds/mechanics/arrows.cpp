@@ -11,14 +11,14 @@ namespace {
 
 using Source = Force::Source;
 
-constexpr std::size_t kMostArrowed = 1000, kMostCaptioned = 3;
+constexpr std::size_t kMostWithArrows = 1000, kMostWithCaptions = 3;
 
 struct Style {
   std::string_view name;
   Color color;
 };
 
-Style style_of(Source source, Color ink) {
+Style style_of(Source source, Color foreground) {
   switch (source) {
     case Source::resultant: break;
     case Source::formula: return {"F", {1, 0.87F, 0.35F}};
@@ -30,43 +30,39 @@ Style style_of(Source source, Color ink) {
     case Source::normal: return {"normal", {0.35F, 0.85F, 0.95F}};
     case Source::friction: return {"friction", {1, 0.48F, 0.38F}};
   }
-  return {"ΣF", ink};
+  return {"ΣF", foreground};
 }
 
 }  // namespace
 
 std::vector<Arrow> force_arrows(const DrawContext& context) {
-  const std::string_view mode = context.look["forces"].text();
-  if (mode == "off") return {};
-  const World& world = context.subject.world;
-  const Survey& survey = context.subject.survey;
-  const std::size_t count = std::min(world.particles().size(), kMostArrowed);
+  if (context.look.forces() == spec::Look::Forces::off) return {};
+  const bool each = context.look.forces() == spec::Look::Forces::each;
+  const World& world = context.snapshot.world;
+  const Survey& survey = context.snapshot.survey;
+  const std::size_t count = std::min(world.particles().size(), kMostWithArrows);
   // A resultant that is only rounding error, as on a body at rest, must not be blown up to full length.
-  const double typical = mode == "each" ? survey.single_force : std::max(survey.resultant, 1e-6 * survey.single_force);
-  const double usual_length = context.span *
-                              (count <= 8    ? 0.24
-                               : count <= 64 ? 0.15
-                                             : 0.05) *
-                              context.look["arrow_size"].number();
+  const double typical = each ? survey.single_force : std::max(survey.resultant, 1e-6 * survey.single_force);
+  const double share = count <= 8 ? 0.24 : count <= 64 ? 0.15 : 0.05;
+  const double usual_length = context.span * share * context.look.arrow_size();
 
   std::vector<Arrow> arrows;
   for (std::size_t i = 0; i < count; ++i) {
     const Motion& motion = world.particles()[i].motion;
     const std::vector<Force> forces =
-        mode == "each" ? forces_on(world.model(), world.particles(), i, world.time())
-                       : std::vector{Force{Source::resultant, motion.acceleration * world.model().particles[i].mass}};
+        each ? forces_on(world.model(), world.particles(), i, world.time())
+             : std::vector{Force{Source::resultant, motion.acceleration * world.model().particles[i].mass}};
     for (const Force& force : forces) {
       const double newtons = glm::length(force.vector);
       if (!(newtons > 0) || !std::isfinite(newtons)) continue;
       const Place way = force.vector / newtons;
-      const Place from =
-          motion.position + way * (context.look["particles"].flag() ? context.ball_radius(motion.position) : 0);
+      const Place from = motion.position + way * (context.look.particles() ? context.ball_radius(motion.position) : 0);
       const double length = usual_length * (typical > 0 ? std::min(newtons / typical, 4.0) : 1);
-      const Style style = style_of(force.source, context.ink);
+      const Style style = style_of(force.source, context.foreground);
       Arrow& arrow = arrows.emplace_back(Arrow{from, from + way * length, context.legible(style.color)});
-      if (count > kMostCaptioned) continue;
+      if (count > kMostWithCaptions) continue;
       const std::string number = force.source == Source::formula ? std::to_string(force.number + 1) : "";
-      arrow.caption = fmt::format("{}{}  {} N", style.name, number, figure(newtons, 10 * typical));
+      arrow.caption = fmt::format("{}{}  {} N", style.name, number, format_value(newtons, 10 * typical));
     }
   }
   return arrows;

@@ -13,7 +13,7 @@ constexpr double kSurveyWork = 5e6;  // About a tenth of a second.
 constexpr int kSurveyMoments = 400;
 constexpr std::size_t kMostSampled = 32;
 
-double ordinary_high(std::vector<double> values) {
+double ninetieth_percentile(std::vector<double> values) {
   std::erase_if(values, [](double value) { return !(value > 0 && value < kFarthest * kFarthest); });
   if (values.empty()) return 0;
   const auto high = values.begin() + (std::ssize(values) - 1) * 9 / 10;
@@ -31,8 +31,8 @@ Box box_of_moving(const World& world) {
 
 double half_diagonal(const Box& box) { return glm::length(Point{box.high - box.low}) / 2; }
 
-// The least distance at which an upright prism about the target fits the frame. Its rim is in the camera's terms: to
-// the right, and towards the eye.
+// The least distance at which an upright prism about the target fits the frame. The rim's x points to the
+// camera's right, and its y towards the eye.
 double distance_to_fit(const Path& rim, double half_height, double pitch, Point tangents) {
   const double sine = std::sin(pitch), cosine = std::cos(pitch);
   double distance = 0;
@@ -63,7 +63,7 @@ Survey survey_of(const Scene& scene, double seconds, const std::stop_token& stop
   constexpr double kCoarsest = 16;
   const auto model = std::make_shared<Model>(scene);
   const double steps = std::max(kSurveyWork / work_per_step(scene), 1.0);
-  double length = seconds * scene["world"]["time_scale"].number();
+  double length = seconds * spec::Scene(scene).world().time_scale();
   model->dt *= std::clamp(length / model->dt / steps, 1.0, kCoarsest);
   length = std::min(length, steps * model->dt);
   for (Definition& definition : model->particles) definition.triggers.clear();
@@ -91,12 +91,12 @@ Survey survey_of(const Scene& scene, double seconds, const std::stop_token& stop
     }
   }
 
-  Survey survey{.speed = ordinary_high(speeds),
-                .acceleration = ordinary_high(accelerations),
-                .resultant = ordinary_high(resultants),
-                .single_force = ordinary_high(forces)};
+  Survey survey{.speed = ninetieth_percentile(speeds),
+                .acceleration = ninetieth_percentile(accelerations),
+                .resultant = ninetieth_percentile(resultants),
+                .single_force = ninetieth_percentile(forces)};
   for (std::size_t i = 0; i < count; ++i) {
-    // One that blew up would shrink all the rest to a dot.
+    // A particle that blew up would shrink all the rest to a dot.
     const bool blew_up = !(glm::length(world.particles()[i].motion.position) < kFarthest);
     blew_up ? survey.box.add(model->particles[i].position) : survey.box.add(boxes[i]);
   }
@@ -116,8 +116,8 @@ void Reach::start_over(const World& world, std::int64_t tick) {
 
 void Reach::grow(const World& world, std::int64_t tick) {
   constexpr double kEase = 0.3;
-  constexpr double kLongestLeap = 1e3;  // Sizes of the box. A particle beyond that is blowing up, and is let go.
-  // One that has been stopped may have dragged the box a long way first.
+  constexpr double kLongestLeap = 1e3;  // A particle this many box sizes away is blowing up, and is ignored.
+  // A particle that has been stopped may have dragged the box a long way first.
   if (visited_.empty() || std::ranges::count_if(world.particles(), &Particle::stopped) != stopped_)
     return start_over(world, tick);
   const Place center = visited_.center();
@@ -137,44 +137,40 @@ Box Reach::at(double tick) const {
   return {glm::mix(from_.low, to_.low, part), glm::mix(from_.high, to_.high, part)};
 }
 
-Framing frame(const Scene& scene, Size size, const World& world, const Survey& survey, const Box& reach) {
+Framing frame(spec::Scene scene, Size size, const World& world, const Survey& survey, const Box& reach) {
   constexpr double kFill = 0.84;
-  const Value camera = scene["camera"], look = scene["look"];
-  const double ball = look["radius"].number();
+  const spec::Look look = scene.look();
+  const double ball = look.radius();
 
   Box box = survey.box.empty() ? Box{Place{0}, Place{0}} : survey.box;
   // The origin and the ground belong in the picture, unless they are far from all that moves.
   const double near = 1.5 * glm::distance(box.low, box.high) + 60 * ball;
   const Place nearest = glm::clamp(Place{0}, box.low, box.high);
-  if (look["axes"].flag() && glm::length(nearest) < near) box.add(Place{0});
-  if ((look["grid"].flag() || world.model().ground) && std::abs(nearest.z) < near) box.add({nearest.x, nearest.y, 0});
+  if (look.axes() && glm::length(nearest) < near) box.add(Place{0});
+  if ((look.grid() || world.model().ground) && std::abs(nearest.z) < near) box.add({nearest.x, nearest.y, 0});
   box.add(reach);
 
-  Framing framing{{.yaw = camera["yaw"].number(), .pitch = camera["pitch"].number(), .fov = camera["fov"].number()},
-                  box};
-  Place target = camera["target"].is_set() ? place_of(spec::Vector(camera["target"])) : box.center();
-  const auto followed = camera["follow"].is_set() ? world.model().find(camera["follow"].integer()) : std::nullopt;
-  if (followed) target = glm::clamp(world.particles()[*followed].motion.position, -kFarthest, kFarthest);
-  framing.view.target = {target.x, target.y, target.z};
-  if (camera["distance"].is_set()) {
-    framing.view.distance = camera["distance"].number();
-    return framing;
-  }
-
-  // The box holds the motion and so does a cylinder, and the better fit wins.
-  Place half = (box.high - box.low) / 2.0 + ball;
-  const double room = glm::length(half) > 0 ? std::max(8 * ball - glm::length(half), 0.0) : 1;
-  half += room;
-  const double radius = std::max(half_diagonal(box) - survey.slack, 0.0) + ball + room;
-  const Point turn = heading(-(framing.view.yaw - 90) * kDegree);
-  const Path corners = {rotated({half.x, half.y}, turn), rotated({-half.x, half.y}, turn),
-                        rotated({-half.x, -half.y}, turn), rotated({half.x, -half.y}, turn)};
-  const double tangent = std::tan(framing.view.fov * kDegree / 2) * kFill;
-  const auto fit = [&](const Path& rim) {
-    return distance_to_fit(rim, half.z, framing.view.pitch * kDegree, {tangent * size.width / size.height, tangent});
+  // Both the box and a cylinder hold the motion, and the one that fits better sets the distance.
+  const auto fit = [&](const SpaceView& view) {
+    Place half = (box.high - box.low) / 2.0 + ball;
+    const double room = glm::length(half) > 0 ? std::max(8 * ball - glm::length(half), 0.0) : 1;
+    half += room;
+    const double radius = std::max(half_diagonal(box) - survey.slack, 0.0) + ball + room;
+    const Point turn = heading(-(view.yaw - 90) * kDegree);
+    const Path corners = {rotated({half.x, half.y}, turn), rotated({-half.x, half.y}, turn),
+                          rotated({-half.x, -half.y}, turn), rotated({half.x, -half.y}, turn)};
+    const Path circle = sampled(48, [&](double angle) { return heading(angle) * radius; });
+    const double tangent = std::tan(view.fov * kDegree / 2) * kFill, pitch = view.pitch * kDegree;
+    const Point tangents{tangent * size.width / size.height, tangent};
+    return std::min(distance_to_fit(corners, half.z, pitch, tangents),
+                    distance_to_fit(circle, half.z, pitch, tangents));
   };
-  framing.view.distance =
-      std::min(fit(corners), fit(sampled(48, [&](double angle) { return heading(angle) * radius; })));
+  Framing framing{SpaceCamera::framing(scene.camera(), box.center(), fit), box, std::nullopt};
+  if (const auto id = scene.camera().follow()) framing.followed = world.model().find(*id);
+  if (framing.followed) {
+    const Place target = glm::clamp(world.particles()[*framing.followed].motion.position, -kFarthest, kFarthest);
+    framing.view.target = {target.x, target.y, target.z};
+  }
   return framing;
 }
 

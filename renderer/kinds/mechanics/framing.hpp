@@ -6,6 +6,7 @@
 
 #include <limits>
 
+#include "protocol/spec/mechanics.hpp"
 #include "renderer/kinds/mechanics/world.hpp"
 
 namespace carom::mechanics {
@@ -15,7 +16,7 @@ struct Box {
 
   bool empty() const { return low.x > high.x; }
   Place center() const { return (low + high) / 2.0; }
-  void add(Place place);  // Unless it is absurdly far away.
+  void add(Place place);  // Ignores a place that is absurdly far away.
   void add(const Box& other);
 };
 
@@ -26,14 +27,14 @@ struct Survey {
   double speed = 0, acceleration = 0, resultant = 0, single_force = 0;
 };
 
-// `seconds` are of playback.
+// Surveys that many seconds of playback.
 Survey survey_of(const Scene& scene, double seconds, const std::stop_token& stop);
 
 // All the places that the particles have really been, as a box that grows without a jump.
 class Reach {
  public:
   void start_over(const World& world, std::int64_t tick);
-  void grow(const World& world, std::int64_t tick);  // With each of the trails' marks.
+  void grow(const World& world, std::int64_t tick);  // Call this whenever the trails are marked.
   Box at(double tick) const;
 
  private:
@@ -43,9 +44,10 @@ class Reach {
 
 struct Framing {
   SpaceView view;
-  Box box;  // What is worth showing, whatever the view.
+  Box box;                              // What is worth showing, whatever the view.
+  std::optional<std::size_t> followed;  // The index of the particle that the camera follows.
 };
 
-Framing frame(const Scene& scene, Size size, const World& world, const Survey& survey, const Box& reach);
+Framing frame(spec::Scene scene, Size size, const World& world, const Survey& survey, const Box& reach);
 
 }  // namespace carom::mechanics

@@ -12,9 +12,9 @@ namespace {
 constexpr double kMargin = 20;
 constexpr std::size_t kMostNamed = 40, kMostRows = 24;
 
-bool is_ordinary(double typical) { return typical == 0 || (typical >= 0.01 && typical < 1e5); }
+bool suits_decimals(double typical) { return typical == 0 || (typical >= 0.01 && typical < 1e5); }
 
-// As in 1.50e11 or 4.72e−4.
+// Writes a size as 1.50e11 or 4.72e−4.
 std::string scientific(double size, int decimals) {
   if (size == 0 || !std::isfinite(size)) return fmt::to_string(size);
   const std::string full = fmt::format("{:.{}e}", size, decimals);
@@ -29,32 +29,30 @@ struct Quantity {
   double typical;
 };
 
-std::array<Quantity, 3> quantities_of(const Subject& subject) {
-  const Box& box = subject.survey.box;
+std::array<Quantity, 3> quantities_of(const Snapshot& snapshot) {
+  const Box& box = snapshot.survey.box;
   const double size = box.empty() ? 0 : glm::length(glm::max(glm::abs(box.low), glm::abs(box.high)));
   return {{{"r", "m", &Motion::position, size},
-           {"v", "m/s", &Motion::velocity, subject.survey.speed},
-           {"a", "m/s²", &Motion::acceleration, subject.survey.acceleration}}};
+           {"v", "m/s", &Motion::velocity, snapshot.survey.speed},
+           {"a", "m/s²", &Motion::acceleration, snapshot.survey.acceleration}}};
 }
 
-// Lengths are in ems.
+// The cards or the table. Its lengths are in ems.
 class Readouts {
  public:
   explicit Readouts(DrawContext& context)
-      : context_(context), world_(context.subject.world), quantities_(quantities_of(context.subject)) {
+      : context_(context), world_(context.snapshot.world), quantities_(quantities_of(context.snapshot)) {
     const bool any_long =
-        std::ranges::any_of(quantities_, [](const Quantity& one) { return !is_ordinary(one.typical); });
+        std::ranges::any_of(quantities_, [](const Quantity& one) { return !suits_decimals(one.typical); });
     column_ = any_long ? 6.2 : 4.3;
     const std::size_t count = world_.particles().size();
     const double room = context.size.width / context.scale - 2 * kMargin;
-    as_cards_ = static_cast<double>(count) * (card().x + kGap) * kCardType <= room;
-    em_ = (as_cards_ ? kCardType : 15) * context.scale;
+    as_cards_ = static_cast<double>(count) * (card().x + kGap) * kCardFontSize <= room;
+    em_ = (as_cards_ ? kCardFontSize : 15) * context.scale;
 
     // The particle that the camera follows is never left out.
-    const Value follow = context.subject.scene["camera"]["follow"];
     for (std::size_t i = 0; i < std::min(count, kMostRows); ++i) shown_.push_back(i);
-    if (const auto followed = follow.is_set() ? world_.model().find(follow.integer()) : std::nullopt)
-      shown_.back() = std::max(shown_.back(), *followed);
+    if (const auto followed = context.snapshot.framing.followed) shown_.back() = std::max(shown_.back(), *followed);
   }
 
   Bounds bounds() const {
@@ -66,12 +64,12 @@ class Readouts {
   void write() { as_cards_ ? write_cards() : write_table(); }
 
  private:
-  static constexpr double kCardType = 24, kGap = 0.6, kLine = 1.32, kNameWidth = 5;
+  static constexpr double kCardFontSize = 24, kGap = 0.6, kLine = 1.32, kNameWidth = 5;
 
   Point origin() const { return Point{kMargin, kMargin} * context_.scale; }
   Point card() const { return {3 * column_ + 4.9, 4 * kLine + 0.9}; }
   bool is_cut() const { return shown_.size() < world_.particles().size(); }
-  Color dim() const { return faded(context_.ink, 0.62); }
+  Color dim() const { return faded(context_.foreground, 0.62); }
 
   void text(std::string_view words, Point at, Color color) const {
     context_.lettering.write(context_.canvas, words, glm::round(origin() + at * em_), em_, color);
@@ -81,7 +79,7 @@ class Readouts {
     text(words, at - Point{context_.lettering.width(words, em_) / em_, 0}, color);
   }
 
-  void plate(Bounds bounds) const {
+  void panel(Bounds bounds) const {
     const glm::ivec2 first = glm::round(bounds.low), size = glm::round(bounds.extent());
     const double radius = 0.45 * em_;
     const Point half = Point{size} / 2.0;
@@ -93,11 +91,11 @@ class Readouts {
             static_cast<std::uint8_t>(255 * std::clamp(radius + 0.5 - glm::length(out), 0.0, 1.0));
       }
     }
-    const auto tint = [](float paper, float ink) { return std::lerp(paper, ink, 0.06F); };
-    const Color paper = context_.paper, ink = context_.ink;
-    context_.canvas.stencil(
-        first.x, first.y, {size.x, size.y}, coverage,
-        {tint(paper.red, ink.red), tint(paper.green, ink.green), tint(paper.blue, ink.blue), 0.97F});
+    const auto tint = [](float background, float foreground) { return std::lerp(background, foreground, 0.06F); };
+    const Color background = context_.background, foreground = context_.foreground;
+    context_.canvas.stencil(first.x, first.y, {size.x, size.y}, coverage,
+                            {tint(background.red, foreground.red), tint(background.green, foreground.green),
+                             tint(background.blue, foreground.blue), 0.97F});
   }
 
   void name(std::size_t index, Point at, double width) const {
@@ -112,13 +110,14 @@ class Readouts {
   void numbers(std::size_t index, const Quantity& quantity, Point at) const {
     const Place value = world_.particles()[index].motion.*quantity.value;
     for (int axis = 0; axis < 3; ++axis)
-      text_ending_at(figure(value[axis], quantity.typical), at + Point{(axis + 1) * column_, 0}, context_.ink);
+      text_ending_at(format_value(value[axis], quantity.typical), at + Point{(axis + 1) * column_, 0},
+                     context_.foreground);
   }
 
   void write_cards() const {
     Point corner{};
     for (const std::size_t index : shown_) {
-      plate({origin() + corner * em_, origin() + (corner + card()) * em_});
+      panel({origin() + corner * em_, origin() + (corner + card()) * em_});
       Point at = corner + Point{0.7, 1.45};
       name(index, at, card().x - 1.4);
       for (const Quantity& quantity : quantities_) {
@@ -133,7 +132,7 @@ class Readouts {
 
   void write_table() const {
     constexpr std::string_view kHeadings[] = {"x", "y", "z", "vx", "vy", "vz", "ax", "ay", "az"};
-    plate(bounds());
+    panel(bounds());
     const auto left = [&](int quantity) { return 0.7 + kNameWidth + quantity * (3 * column_ + kGap); };
     double y = 1.45;
     for (int i = 0; i < 9; ++i) text_ending_at(kHeadings[i], {left(i / 3) + (i % 3 + 1) * column_, y}, dim());
@@ -155,13 +154,13 @@ class Readouts {
 
 }  // namespace
 
-std::string figure(double value, double typical) {
+std::string format_value(double value, double typical) {
   const double size = std::abs(value);
   const double larger = std::max(typical, size / 10);
   const int decimals = larger < 10 ? 3 : larger < 100 ? 2 : larger < 1000 ? 1 : 0;
-  const std::string digits = !is_ordinary(typical) ? scientific(size, 2)
-                             : size < 1e5          ? fmt::format("{:.{}f}", size, decimals)
-                                                   : scientific(size, size < 1e100 ? 1 : 0);
+  const std::string digits = !suits_decimals(typical) ? scientific(size, 2)
+                             : size < 1e5             ? fmt::format("{:.{}f}", size, decimals)
+                                                      : scientific(size, size < 1e100 ? 1 : 0);
   const bool is_zero = digits.find_first_not_of("0.") == std::string::npos;
   return value < 0 && !is_zero ? "−" + digits : digits;
 }
@@ -169,29 +168,29 @@ std::string figure(double value, double typical) {
 void reserve_readouts(DrawContext& context) { context.reserve(Readouts(context).bounds()); }
 
 void write_names(DrawContext& context) {
-  const World& world = context.subject.world;
+  const World& world = context.snapshot.world;
   const bool are_few = world.particles().size() <= 8;
   for (std::size_t i = 0; i < std::min(world.particles().size(), kMostNamed); ++i) {
     const Particle& particle = world.particles()[i];
     const Place place = particle.motion.position;
     const std::optional<Point> pixel = context.pixel_of(place);
     if (!pixel) continue;
-    const double type = are_few ? 27 : 18;
-    context.caption(context.lettering.shortened(world.model().particles[i].name, type, 14 * type), *pixel,
+    const double font_size = are_few ? 27 : 18;
+    context.caption(context.lettering.shortened(world.model().particles[i].name, font_size, 14 * font_size), *pixel,
                     heading(-45 * kDegree),
-                    context.ball_radius(place) * context.pixels_a_metre(place) + 3 * context.scale, type,
+                    context.ball_radius(place) * context.pixels_per_metre(place) + 3 * context.scale, font_size,
                     context.legible(particle.color));
   }
 }
 
 void write_readouts(DrawContext& context) {
   Readouts(context).write();
-  const double typical = 10 * context.subject.scene["world"]["time_scale"].number();
-  const std::string clock = fmt::format("t = {} s", figure(context.subject.world.time(), typical / 2));
+  const double typical = 10 * context.snapshot.scene.world().time_scale();
+  const std::string clock = fmt::format("t = {} s", format_value(context.snapshot.world.time(), typical / 2));
   context.lettering.write(
       context.canvas, clock,
       glm::round(Point{(kMargin + 6) * context.scale, context.size.height - (kMargin + 6) * context.scale}),
-      32 * context.scale, context.ink);
+      32 * context.scale, context.foreground);
 }
 
 }  // namespace carom::mechanics

@@ -8,7 +8,7 @@
 namespace carom::mechanics {
 namespace {
 
-constexpr std::size_t kMostAdorned = 64;  // With more particles, halos and plumb lines would be a fog.
+constexpr std::size_t kMostWithHalos = 64;  // With more particles, halos and plumb lines would be a fog.
 
 float lightness(Color color) { return 0.3F * color.red + 0.59F * color.green + 0.11F * color.blue; }
 
@@ -18,20 +18,20 @@ SpaceView around_origin(SpaceView view) {
   return view;
 }
 
-// Its path since `first_tick`, as the camera takes places.
+// Fills `places` with a particle's path since `first_tick`, in the camera's local coordinates.
 void trace_trail(const DrawContext& context, std::size_t particle, double first_tick, std::vector<Place>& places) {
-  constexpr double kPixelsAPiece = 5, kMostPieces = 24;
-  const Subject& subject = context.subject;
-  const std::span<const Particle> particles = subject.world.particles();
+  constexpr double kPixelsPerPiece = 5, kMostPieces = 24;
+  const Snapshot& snapshot = context.snapshot;
+  const std::span<const Particle> particles = snapshot.world.particles();
   const double most_pieces = std::clamp(2000.0 / static_cast<double>(particles.size()), 1.0, kMostPieces);
   const auto pieces_between = [&](Place from, Place to) {
     if (most_pieces < 2) return 1;
-    const double pixels = glm::distance(from, to) * context.pixels_a_metre(to) / context.scale;
-    return 1 + static_cast<int>(std::fmin(pixels / kPixelsAPiece, most_pieces - 1));
+    const double pixels = glm::distance(from, to) * context.pixels_per_metre(to) / context.scale;
+    return 1 + static_cast<int>(std::fmin(pixels / kPixelsPerPiece, most_pieces - 1));
   };
   const Motion& motion = particles[particle].motion;
-  const auto marks = subject.trails.since(particle, first_tick,
-                                          {subject.tick, subject.world.time(), motion.position, motion.velocity});
+  const auto marks = snapshot.trails.since(particle, first_tick,
+                                           {snapshot.tick, snapshot.world.time(), motion.position, motion.velocity});
   places.clear();
   for (std::size_t m = 1; m < marks.size(); ++m) {
     const Trails::Mark &from = marks[m - 1], &to = marks[m];
@@ -39,7 +39,7 @@ void trace_trail(const DrawContext& context, std::size_t particle, double first_
     const int pieces = pieces_between(from.position, to.position);
     for (int piece = m == 1 ? 0 : 1; piece <= pieces; ++piece) {
       Place place = piece == pieces ? to.position : between(from, to, std::lerp(start, 1.0, 1.0 * piece / pieces));
-      if (subject.world.model().ground) place.z = std::max(place.z, 0.0);
+      if (snapshot.world.model().ground) place.z = std::max(place.z, 0.0);
       places.push_back(context.local(place));
     }
   }
@@ -48,14 +48,14 @@ void trace_trail(const DrawContext& context, std::size_t particle, double first_
 void draw_trails(const DrawContext& context) {
   constexpr double kWidth = 1.5, kOpacity = 0.6;
   constexpr std::size_t kUsualSegments = 32;
-  const double first_tick = context.subject.tick - context.look["trails"].number() * kTicksPerSecond;
-  if (first_tick >= context.subject.tick) return;
-  const std::span<const Particle> particles = context.subject.world.particles();
-  context.canvas.in_parts(particles.size(), kUsualSegments, [&](std::size_t first, std::size_t last, DrawList& sheet) {
+  const double first_tick = context.snapshot.tick - context.look.trails() * kTicksPerSecond;
+  if (first_tick >= context.snapshot.tick) return;
+  const std::span<const Particle> particles = context.snapshot.world.particles();
+  context.canvas.in_parts(particles.size(), kUsualSegments, [&](std::size_t first, std::size_t last, DrawList& list) {
     std::vector<Place> places;
     for (std::size_t i = first; i < last; ++i) {
       trace_trail(context, i, first_tick, places);
-      sheet.line(context.camera, places, kWidth * context.scale, faded(particles[i].color, kOpacity));
+      list.line(context.camera, places, kWidth * context.scale, faded(particles[i].color, kOpacity));
     }
   });
 }
@@ -63,8 +63,8 @@ void draw_trails(const DrawContext& context) {
 void draw_springs(const DrawContext& context) {
   constexpr int kCoils = 11, kPoints = 14 * kCoils;
   constexpr std::size_t kMostCoiled = 500;
-  const World& world = context.subject.world;
-  const Color steel = faded(context.ink, 0.75);
+  const World& world = context.snapshot.world;
+  const Color steel = faded(context.foreground, 0.75);
   std::vector<Place> places;
   for (const Spring& spring : world.model().springs) {
     const Particle &first = world.particles()[spring.from], &second = world.particles()[spring.to];
@@ -88,7 +88,7 @@ void draw_springs(const DrawContext& context) {
 
 // A line down to the grid, and a ring there, show where in depth a particle is.
 void draw_plumb_lines(const DrawContext& context) {
-  for (const Particle& particle : context.subject.world.particles()) {
+  for (const Particle& particle : context.snapshot.world.particles()) {
     const Place place = particle.motion.position, foot{place.x, place.y, 0};
     const double radius = context.ball_radius(place), opacity = std::min(std::abs(place.z) / (3 * radius), 1.0);
     if (!(opacity > 0)) continue;
@@ -103,7 +103,7 @@ void draw_halo(const DrawContext& context, const Particle& particle) {
   constexpr double kRadii = 3.2;
   const Place place = particle.motion.position;
   const std::optional<Point> center = context.pixel_of(place);
-  const double reach = kRadii * context.ball_radius(place) * context.pixels_a_metre(place);
+  const double reach = kRadii * context.ball_radius(place) * context.pixels_per_metre(place);
   const Point frame{context.size.width, context.size.height};
   if (!center || !(reach < 300 * context.scale)) return;
   const glm::ivec2 first = glm::clamp(*center - reach, Point{0}, frame),
@@ -119,20 +119,21 @@ void draw_halo(const DrawContext& context, const Particle& particle) {
 }
 
 void draw_spheres(DrawContext& context) {
-  const std::span<const Particle> particles = context.subject.world.particles();
+  const std::span<const Particle> particles = context.snapshot.world.particles();
   std::vector<Sphere> spheres;
   spheres.reserve(particles.size());
   for (const Particle& particle : particles) {
     const Place place = particle.motion.position;
-    if (particles.size() <= kMostAdorned && !particle.stopped) draw_halo(context, particle);
-    if (const auto pixel = particles.size() <= kMostAdorned ? context.pixel_of(place) : std::nullopt) {
-      const double inner = 0.7 * context.ball_radius(place) * context.pixels_a_metre(place);
+    if (particles.size() <= kMostWithHalos && !particle.stopped) draw_halo(context, particle);
+    if (const auto pixel = particles.size() <= kMostWithHalos ? context.pixel_of(place) : std::nullopt) {
+      const double inner = 0.7 * context.ball_radius(place) * context.pixels_per_metre(place);
       context.reserve({*pixel - inner, *pixel + inner});
     }
-    spheres.push_back({.center = context.local(place),
-                       .radius = static_cast<float>(context.ball_radius(place) / context.subject.framing.view.distance),
-                       .color = particle.color,
-                       .glow = particle.stopped ? 0 : 0.22F});
+    spheres.push_back(
+        {.center = context.local(place),
+         .radius = static_cast<float>(context.ball_radius(place) / context.snapshot.framing.view.distance),
+         .color = particle.color,
+         .glow = particle.stopped ? 0 : 0.22F});
   }
   context.canvas.spheres(context.camera, spheres);
 }
@@ -152,9 +153,9 @@ void write_captions(DrawContext& context, const std::vector<Arrow>& arrows) {
 
 }  // namespace
 
-DrawContext::DrawContext(const Subject& shown, Size frame_size, Canvas& on, Lettering& with)
-    : subject(shown),
-      look(shown.scene["look"]),
+DrawContext::DrawContext(const Snapshot& shown, Size frame_size, Canvas& on, Lettering& with)
+    : snapshot(shown),
+      look(shown.scene.look()),
       size(frame_size),
       canvas(on),
       lettering(with),
@@ -162,9 +163,9 @@ DrawContext::DrawContext(const Subject& shown, Size frame_size, Canvas& on, Lett
       camera(around_origin(shown.framing.view), size),
       scale(pixel_scale(size)),
       span(shown.framing.view.distance * std::min(size.width, size.height) / (2 * camera.focal_length)),
-      paper(look["background"].color()),
-      ink(lightness(paper) < 0.5F ? Color{0.9F, 0.92F, 0.96F} : Color{0.08F, 0.09F, 0.13F}),
-      radius_(look["radius"].number()) {}
+      background(look.background()),
+      foreground(lightness(background) < 0.5F ? Color{0.9F, 0.92F, 0.96F} : Color{0.08F, 0.09F, 0.13F}),
+      radius_(look.radius()) {}
 
 std::optional<Point> DrawContext::pixel_of(Place place) const {
   const Place seen = camera.seen(local(place));
@@ -172,13 +173,13 @@ std::optional<Point> DrawContext::pixel_of(Place place) const {
   return camera.pixel_of_seen(seen);
 }
 
-double DrawContext::pixels_a_metre(Place place) const {
-  return camera.focal_length / (std::max(camera.seen(local(place)).z, camera.nearest) * subject.framing.view.distance);
+double DrawContext::pixels_per_metre(Place place) const {
+  return camera.focal_length / (std::max(camera.seen(local(place)).z, camera.nearest) * snapshot.framing.view.distance);
 }
 
 double DrawContext::ball_radius(Place place) const {
-  const double least = subject.world.particles().size() <= kMostAdorned ? 7 : 1.5;
-  return std::max(radius_, least * scale / pixels_a_metre(place));
+  const double least = snapshot.world.particles().size() <= kMostWithHalos ? 7 : 1.5;
+  return std::max(radius_, least * scale / pixels_per_metre(place));
 }
 
 void DrawContext::line(std::span<const Place> places, double width, Color color) const {
@@ -194,15 +195,15 @@ void DrawContext::arrow(Place from, Place to, double width, Color color) const {
   if (length < scale) return;
   const Point along = (*tip - *tail) / length, neck = *tip - along * head, wing = left_of(along) * (0.38 * head);
   // In perspective, a share of the line on the screen is another share of it in the world.
-  const double on_screen = 1 - 0.9 * head / length, near = pixels_a_metre(from), far = pixels_a_metre(to);
+  const double on_screen = 1 - 0.9 * head / length, near = pixels_per_metre(from), far = pixels_per_metre(to);
   line(std::array{from, glm::mix(from, to, on_screen * far / std::lerp(near, far, on_screen))},
        std::min(width, 0.5 * head / scale), color);
   canvas.triangle(*tip, neck + wing, neck - wing, color);
 }
 
-void DrawContext::caption(std::string_view text, Point beside, Point direction, double clearance, double type_size,
+void DrawContext::caption(std::string_view text, Point beside, Point direction, double clearance, double font_size,
                           Color color) {
-  const double em = type_size * scale;
+  const double em = font_size * scale;
   const Point half{lettering.width(text, em) / 2 + 0.15 * em, 0.56 * em};
   for (const double degrees : {0, 45, -45, 90, -90, 135, -135, 180}) {
     const Point way = rotated(direction, heading(degrees * kDegree));
@@ -211,7 +212,8 @@ void DrawContext::caption(std::string_view text, Point beside, Point direction, 
     if (!is_clear(bounds)) continue;
     reserve(bounds);
     const Point reach{std::max(half.x - 0.3 * em, 0.0), 0};
-    canvas.line(std::array{center - reach, center + reach}, 1.15 * em, faded(paper, 0.8));  // Dims what it crosses.
+    canvas.line(std::array{center - reach, center + reach}, 1.15 * em,
+                faded(background, 0.8));  // Dims what it crosses.
     return lettering.write(canvas, text, {bounds.low.x + 0.15 * em, center.y + 0.35 * em}, em, color);
   }
 }
@@ -219,7 +221,7 @@ void DrawContext::caption(std::string_view text, Point beside, Point direction, 
 bool DrawContext::is_clear(Bounds bounds) const {
   const auto [low, high] = bounds;
   return low.x >= 0 && low.y >= 0 && high.x <= size.width && high.y <= size.height &&
-         std::ranges::none_of(taken_, [&](const Bounds& other) {
+         std::ranges::none_of(reserved_, [&](const Bounds& other) {
            return bounds.low.x < other.high.x && other.low.x < bounds.high.x && bounds.low.y < other.high.y &&
                   other.low.y < bounds.high.y;
          });
@@ -227,43 +229,44 @@ bool DrawContext::is_clear(Bounds bounds) const {
 
 Color DrawContext::legible(Color color) const {
   constexpr float kContrast = 0.55F;
-  const float has = std::abs(lightness(color) - lightness(paper)), most = std::abs(lightness(ink) - lightness(paper));
+  const float has = std::abs(lightness(color) - lightness(background)),
+              most = std::abs(lightness(foreground) - lightness(background));
   const float part = has >= std::min(kContrast, most) ? 0 : std::min((kContrast - has) / (most - has), 1.0F);
-  return {std::lerp(color.red, ink.red, part), std::lerp(color.green, ink.green, part),
-          std::lerp(color.blue, ink.blue, part)};
+  return {std::lerp(color.red, foreground.red, part), std::lerp(color.green, foreground.green, part),
+          std::lerp(color.blue, foreground.blue, part)};
 }
 
-void draw(const Subject& subject, Size size, Canvas& canvas, Lettering& lettering) {
-  constexpr std::size_t kMostPlumbed = 8;
-  DrawContext context(subject, size, canvas, lettering);
-  const auto shows = [&](const char* key) { return context.look[key].flag(); };
-  const std::size_t count = subject.world.particles().size();
+void draw(const Snapshot& snapshot, Size size, Canvas& canvas, Lettering& lettering) {
+  constexpr std::size_t kMostWithPlumbLines = 8;
+  DrawContext context(snapshot, size, canvas, lettering);
+  const spec::Look look = context.look;
+  const std::size_t count = snapshot.world.particles().size();
 
   // An arrow's head has no depth, so one that points away is drawn before the sphere that should hide it.
   const std::vector<Arrow> arrows = force_arrows(context);
   const auto draw_arrows = [&](bool away) {
     for (const auto& [from, to, color, caption] : arrows) {
       if ((glm::dot(to - from, context.local(from) - context.camera.eye) > 0) == away)
-        context.arrow(from, to, count <= kMostPlumbed ? 4 : count <= kMostAdorned ? 2.5 : 1, color);
+        context.arrow(from, to, count <= kMostWithPlumbLines ? 4 : count <= kMostWithHalos ? 2.5 : 1, color);
     }
   };
-  if (shows("grid")) draw_grid(context);
-  if (shows("labels")) reserve_readouts(context);
-  if (shows("axes")) draw_axes(context);
-  if (shows("grid") && shows("particles") && count <= kMostPlumbed) draw_plumb_lines(context);
+  if (look.grid()) draw_grid(context);
+  if (look.labels()) reserve_readouts(context);
+  if (look.axes()) draw_axes(context);
+  if (look.grid() && look.particles() && count <= kMostWithPlumbLines) draw_plumb_lines(context);
   draw_arrows(true);
-  if (shows("particles")) draw_spheres(context);
+  if (look.particles()) draw_spheres(context);
   draw_trails(context);
   draw_springs(context);
   draw_arrows(false);
 
   // Words take their places in order of importance.
-  if (shows("labels")) {
+  if (look.labels()) {
     write_captions(context, arrows);
     write_names(context);
   }
-  if (shows("axes")) write_on_axes(context);
-  if (shows("labels")) write_readouts(context);
+  if (look.axes()) write_on_axes(context);
+  if (look.labels()) write_readouts(context);
 }
 
 }  // namespace carom::mechanics

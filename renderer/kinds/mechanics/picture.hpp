@@ -12,28 +12,28 @@
 
 namespace carom::mechanics {
 
-struct Subject {
-  const Scene& scene;
+struct Snapshot {
+  spec::Scene scene;
   const World& world;
   const Trails& trails;
   const Survey& survey;
   Framing framing;
-  double tick;  // With its fraction.
+  double tick;  // Fractional between two ticks.
 };
 
-void draw(const Subject& subject, Size size, Canvas& canvas, Lettering& lettering);
+void draw(const Snapshot& snapshot, Size size, Canvas& canvas, Lettering& lettering);
 
 // What the parts of the picture share. Sizes are in pixels of a frame whose shorter side is 1080.
 class DrawContext {
  public:
-  DrawContext(const Subject& shown, Size frame_size, Canvas& on, Lettering& with);
+  DrawContext(const Snapshot& shown, Size frame_size, Canvas& on, Lettering& with);
 
   // The canvas works in single precision, so it is given the world around the target, in camera distances.
-  Place local(Place place) const { return (place - target) / subject.framing.view.distance; }
-  std::optional<Point> pixel_of(Place place) const;  // If it is ahead of the camera.
-  double pixels_a_metre(Place place) const;
+  Place local(Place place) const { return (place - target) / snapshot.framing.view.distance; }
+  std::optional<Point> pixel_of(Place place) const;  // Empty behind the camera.
+  double pixels_per_metre(Place place) const;
 
-  // In the world: the scene's, or more if that would be too small to see.
+  // A particle's radius in metres: the scene's, or more if that would be too small to see.
   double ball_radius(Place place) const;
 
   void line(std::span<const Place> places, double width, Color color) const;
@@ -41,27 +41,27 @@ class DrawContext {
 
   // Writes a few words beside a point, as near to `direction` as leaves earlier ones clear. If nowhere does, they are
   // left out.
-  void caption(std::string_view text, Point beside, Point direction, double clearance, double type_size, Color color);
-  void reserve(Bounds bounds) { taken_.push_back(bounds); }
-  bool is_clear(Bounds bounds) const;  // Within the frame, and not reserved.
+  void caption(std::string_view text, Point beside, Point direction, double clearance, double font_size, Color color);
+  void reserve(Bounds bounds) { reserved_.push_back(bounds); }
+  bool is_clear(Bounds bounds) const;  // Whether it is inside the frame and not reserved.
 
   // The colour, made light or dark enough to read against the background.
   Color legible(Color color) const;
 
-  const Subject& subject;
-  const Value look;
+  const Snapshot& snapshot;
+  const spec::Look look;
   const Size size;
   Canvas& canvas;
   Lettering& lettering;
   const Place target;
   const SpaceCamera camera;
-  const double scale;  // Real pixels in one.
+  const double scale;  // Real pixels for each pixel of a 1080 frame.
   const double span;   // Metres from the target to the frame's nearer edge.
-  const Color paper, ink;
+  const Color background, foreground;
 
  private:
-  const double radius_;  // Of a particle, as the scene has it.
-  std::vector<Bounds> taken_;
+  const double radius_;  // The scene's `look.radius`.
+  std::vector<Bounds> reserved_;
 };
 
 inline Color faded(Color color, double alpha) {
@@ -83,7 +83,7 @@ struct Arrow {
 std::vector<Arrow> force_arrows(const DrawContext& context);
 
 // labels.cpp
-std::string figure(double value, double typical);  // With as many decimals as suit values of that size.
+std::string format_value(double value, double typical);  // The decimals suit the typical size.
 void reserve_readouts(DrawContext& context);
 void write_names(DrawContext& context);
 void write_readouts(DrawContext& context);

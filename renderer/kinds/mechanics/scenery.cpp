@@ -12,7 +12,7 @@ namespace {
 constexpr Color kAxisColors[] = {{1, 0.33F, 0.33F}, {0.3F, 0.85F, 0.4F}, {0.33F, 0.55F, 1}};
 constexpr std::string_view kAxisNames[] = {"x", "y", "z"};
 
-// Of the grid's lines and the axes' marks: 1, 2 or 5 times a power of ten.
+// The distance between grid lines, and between ticks, is 1, 2 or 5 times a power of ten.
 double spacing_of(const DrawContext& context) {
   const double wanted = context.span / 6.5, decade = std::pow(10.0, std::floor(std::log10(wanted)));
   return decade * (wanted <= decade ? 1 : wanted <= 2 * decade ? 2 : wanted <= 5 * decade ? 5 : 10);
@@ -24,13 +24,13 @@ Place on_axis(int axis, double at) {
   return place;
 }
 
-// An axis runs a little past the motion, and never so far that its marks would be countless.
+// An axis runs a little past the motion, and never so far that its ticks would be countless.
 struct Extent {
   double low, high;
 };
 
 Extent extent_of(const DrawContext& context, int axis) {
-  const Box& box = context.subject.framing.box;
+  const Box& box = context.snapshot.framing.box;
   const double reach = 4 * context.span;
   return {std::max(std::min(box.low[axis], 0.0), std::min(context.target[axis], 0.0) - reach),
           std::min(std::max(box.high[axis] + 0.12 * context.span, 0.35 * context.span),
@@ -38,7 +38,7 @@ Extent extent_of(const DrawContext& context, int axis) {
 }
 
 // A tick across an axis, which runs along `way` there, and its number if there is room.
-void write_mark(DrawContext& context, int axis, double at, Point pixel, Point way) {
+void write_tick(DrawContext& context, int axis, double at, Point pixel, Point way) {
   Point side = left_of(glm::normalize(way));
   if (axis == 2 ? side.x > 0 : side.y < 0) side = -side;
   context.canvas.line(std::array{pixel - side * (4 * context.scale), pixel + side * (4 * context.scale)},
@@ -57,14 +57,14 @@ void write_mark(DrawContext& context, int axis, double at, Point pixel, Point wa
 }  // namespace
 
 void draw_grid(DrawContext& context) {
-  const double spacing = spacing_of(context), cells = context.subject.framing.view.distance / spacing;
+  const double spacing = spacing_of(context), cells = context.snapshot.framing.view.distance / spacing;
   const SpaceCamera camera = context.camera;
   const double height = camera.eye.z - context.local({}).z;
   const Point middle = glm::fract(Point{context.target} / spacing);
   const double aspect =
       1.0 * std::max(context.size.width, context.size.height) / std::min(context.size.width, context.size.height);
   const double radius = (1.2 + aspect) * context.span / spacing;
-  const bool is_dark = context.ink.red > 0.5F;
+  const bool is_dark = context.foreground.red > 0.5F;
   const GroundRow style{.middle = middle,
                         .per_radius_squared = static_cast<float>(1 / (radius * radius)),
                         .half_width = static_cast<float>(0.6 * context.scale),
@@ -73,15 +73,15 @@ void draw_grid(DrawContext& context) {
                         .paint = is_dark ? glm::vec3{0.45F, 0.6F, 1} : glm::vec3{0.05F, 0.07F, 0.12F}};
   context.canvas.backdrop(Rect::of(context.size), [=](const BackdropSpan& span) {
     const Place ray = camera.ray({span.x + 0.5, span.y + 0.5});
-    const double depth = -height / ray.z, cells_a_pixel = depth * cells / camera.focal_length;
+    const double depth = -height / ray.z, cells_per_pixel = depth * cells / camera.focal_length;
     if (!(depth > 0 && depth < 1e3)) return;
-    const Point place = Point{camera.eye + ray * depth} * cells, across = Point{camera.right} * cells_a_pixel;
+    const Point place = Point{camera.eye + ray * depth} * cells, across = Point{camera.right} * cells_per_pixel;
     if (glm::length(place) - glm::length(across) * span.count > radius) return;
     const double dip = camera.down.z / ray.z;
     GroundRow row = style;
     row.place = middle + place;
     row.across = across;
-    row.down = Point{camera.down - ray * dip} * cells_a_pixel;
+    row.down = Point{camera.down - ray * dip} * cells_per_pixel;
     row.down_across = -across * (dip / camera.focal_length);
     rule(row, span);
   });
@@ -96,7 +96,7 @@ void draw_axes(DrawContext& context) {
 }
 
 void write_on_axes(DrawContext& context) {
-  constexpr double kMostMarks = 40, kLeastGap = 76;
+  constexpr double kMostTicks = 40, kLeastGap = 76;
   const double spacing = spacing_of(context);
   for (int axis = 0; axis < 3; ++axis) {
     const auto [low, high] = extent_of(context, axis);
@@ -109,17 +109,17 @@ void write_on_axes(DrawContext& context) {
     if (const auto tip = context.pixel_of(on_axis(axis, high)), way = way_at(high); tip && way)
       context.caption(kAxisNames[axis], *tip, glm::normalize(*way), 5 * context.scale, 32, color);
 
-    // Where perspective crowds the marks, only every second or fifth is numbered.
+    // Where perspective crowds the ticks, only every second or fifth is numbered.
     const double nearest = std::clamp(context.target[axis], low, high);
     const double gap = glm::length(way_at(nearest).value_or(Point{})) / context.scale;
     const double step = spacing * (gap > kLeastGap ? 1 : 2 * gap > kLeastGap ? 2 : 5);
-    const double first = std::max(std::ceil(low / step), std::round(nearest / step) - kMostMarks / 2);
-    for (int mark = 0; mark < kMostMarks; ++mark) {
-      const double at = (first + mark) * step;
+    const double first = std::max(std::ceil(low / step), std::round(nearest / step) - kMostTicks / 2);
+    for (int tick = 0; tick < kMostTicks; ++tick) {
+      const double at = (first + tick) * step;
       if (at > high - 0.08 * context.span) break;
       const auto pixel = context.pixel_of(on_axis(axis, at)), way = way_at(at);
       if (at == 0 || !pixel || !way) continue;
-      write_mark(context, axis, at, *pixel, *way);
+      write_tick(context, axis, at, *pixel, *way);
     }
   }
 }

@@ -11,7 +11,7 @@ namespace carom::mechanics {
 class Trails {
  public:
   static constexpr std::int64_t kTicksApart = 5;
-  // Of all trails together. With many particles, each trail is shorter than the scene asks.
+  // The limit for all trails together. With many particles, each trail is shorter than the scene asks.
   static constexpr std::size_t kMostPoints = std::size_t{1} << 17;
 
   struct Mark {
@@ -23,7 +23,7 @@ class Trails {
   void match(const World& world, std::int64_t tick);
   void mark(const World& world, std::int64_t tick);
 
-  // Its marks since `first_tick`, the one before them, and `now`.
+  // A particle's marks since `first_tick`, the one before them, and `now`.
   std::vector<Mark> since(std::size_t particle, double first_tick, const Mark& now) const;
 
   void save(Packer& pack) const;

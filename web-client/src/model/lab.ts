@@ -6,7 +6,7 @@ import type { Point } from "./view";
 export interface Quantity {
   title: string;
   unit: string;
-  /** It belongs to the whole scene, and is read without a particle. */
+  /** A shared quantity belongs to the whole scene, and is read without a particle. */
   isShared?: boolean;
   read(sample: Watched, particle: Probe): number;
 }
@@ -26,7 +26,7 @@ const shared = (title: string, unit: string, read: (sample: Watched) => number) 
   isShared: true,
 });
 
-/** By the name of their column in the CSV. */
+/** Each key is also the name of a column in the CSV. */
 export const quantities: Record<string, Quantity> = {
   t: shared("Time", "s", ({ t }) => t),
   ...parts("", "m", "position", "Distance from origin"),
@@ -74,7 +74,7 @@ export function historyCsv(history: Watched[], nameOf: (id: number) => string): 
 
 /** The id of the particle that a place on the picture is on or near, among the rows of a session's state.csv. */
 export function particleAt(stateCsv: string, view: SpaceView, [u, v]: Point): number | undefined {
-  let best = { id: undefined as number | undefined, gap: 0.04 }; // Of the picture's height, from a sphere's edge.
+  let best = { id: undefined as number | undefined, gap: 0.04 }; // The gap from a sphere's edge, in picture heights.
   for (const row of stateCsv.trim().split("\n").slice(1)) {
     const cells = row.split(",").map(Number);
     const seen = project(view, cells.slice(2, 5) as Vector);

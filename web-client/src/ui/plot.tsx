@@ -27,7 +27,7 @@ interface Props {
 const palette = ["#f4b860", "#6fb7ff", "#e7e9ed", "#7fd6a4", "#ff8f87", "#c59bff"];
 const colorOf = ({ color }: Series, i: number) => color ?? palette[i % palette.length];
 
-/** Up to that many significant digits, in at most a few characters more. */
+/** Writes a number with up to that many significant digits. */
 export function brief(value: number, digits = 4): string {
   const short = Number(value.toPrecision(digits));
   const size = Math.abs(short);
@@ -36,13 +36,13 @@ export function brief(value: number, digits = 4): string {
     .replace(/-/g, "−");
 }
 
-/** For an axis, where there is little room. */
-function mark(value: number): string {
+/** Writes a number for an axis, where there is little room. */
+function tickLabel(value: number): string {
   const size = Math.abs(value);
   return size >= 1e4 && size < 1e6 ? `${brief(value / 1e3)}k` : brief(value);
 }
 
-/** A range with a margin. One that rounding errors alone would fill is widened, so that a constant looks constant. */
+/** A range with a margin. A range that rounding errors alone would fill is widened, so that a constant looks constant. */
 function padded(low: number | null, high: number | null): [number, number] {
   if (low === null || high === null) return [0, 1];
   const margin = Math.max((high - low) * 0.08, Math.max(-low, high) * 0.01, 1e-6);
@@ -57,7 +57,7 @@ function options(element: Element, { series, xUnit, shape = "lines", height = 96
     grid: { stroke: style.getPropertyValue("--line"), width: 1 },
     ticks: { show: false },
     gap: 4,
-    values: (_, splits) => splits.map(mark),
+    values: (_, splits) => splits.map(tickLabel),
   };
   const paths: Record<string, uPlot.Series.PathBuilder | undefined> = {
     bars: uPlot.paths.bars?.({ size: [0.8] }),
@@ -90,7 +90,7 @@ function options(element: Element, { series, xUnit, shape = "lines", height = 96
         ...axis,
         size: 18,
         space: 50,
-        values: (_, splits) => splits.map((x, i) => (i === 1 && xUnit ? `${mark(x)} ${xUnit}` : mark(x))),
+        values: (_, splits) => splits.map((x, i) => (i === 1 && xUnit ? `${tickLabel(x)} ${xUnit}` : tickLabel(x))),
       },
       { ...axis, size: 42, space: 22 },
     ],

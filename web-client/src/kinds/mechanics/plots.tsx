@@ -12,7 +12,7 @@ interface Props {
   /** The keys of the quantities up and across. */
   axes: Signal<[string, string]>;
   history: ReadonlySignal<Watched[]>;
-  /** The picked one first. */
+  /** The picked particle comes first. */
   particles: Particle[];
 }
 
