@@ -26,7 +26,8 @@ set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
 set(CPACK_DEBIAN_PACKAGE_SECTION graphics)
 set(CPACK_DEBIAN_COMPRESSION_TYPE xz)
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
-set(CPACK_DEBIAN_PACKAGE_DEPENDS "ca-certificates, passwd")
+# The fonts serve labels in the scripts that the embedded font lacks.
+set(CPACK_DEBIAN_PACKAGE_DEPENDS "ca-certificates, fonts-noto-core, fonts-symbola, fonts-wqy-microhei, passwd")
 # EGL is loaded at run time, and only the gl engine needs it.
 set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "libegl1, libegl-mesa0, libgl1-mesa-dri")
 set(CPACK_DEBIAN_PACKAGE_SUGGESTS bash-completion)

@@ -85,7 +85,8 @@ class Header {
   std::string declaration(const Parameter& member) {
     const bool is_present = member.is_filled_in() || member.is_required;
     std::string enums;
-    const std::string type = type_of(member, pascal_case(member.key), enums);
+    // A nested type called View would hide the base class.
+    const std::string type = type_of(member, member.key == "view" ? "ViewType" : pascal_case(member.key), enums);
     return fmt::format("{}  {} {}() const {{ return carom::spec::{}<{}>(value()[\"{}\"]); }}\n", enums,
                        is_present ? type : "std::optional<" + type + ">", identifier(member.key),
                        is_present ? "read" : "read_if_set", type, member.key);

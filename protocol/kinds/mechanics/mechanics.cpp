@@ -1,24 +1,19 @@
 #include "protocol/kinds/mechanics/mechanics.hpp"
 
-#include <algorithm>
-#include <cmath>
-
 #include "protocol/kinds/mechanics/lab_file.hpp"
+#include "protocol/kinds/mechanics/picture_keys.hpp"
 #include "protocol/kinds/mechanics/rules.hpp"
 #include "protocol/scene/ids.hpp"
 #include "protocol/scene/kind.hpp"
-#include "protocol/scene/sections.hpp"
 
 namespace carom {
 namespace {
 
 using namespace param;
 
-constexpr double kReach = 1e30;  // Far beyond the galaxies, and far from overflow when squared.
-
 Parameter triple(std::string key, std::string help, std::string unit) {
   return vector(std::move(key), std::move(help), 3)
-      .within(-kReach, kReach)
+      .within(-kFarthestValue, kFarthestValue)
       .by_default_json("[0, 0, 0]")
       .slider(-20, 20)
       .unit(std::move(unit));
@@ -36,7 +31,9 @@ Parameter three_formulas(std::string key, std::string help, const std::vector<st
 
 Parameter parameters() {
   return map("parameters", "Numbers that any formula can use by name, such as q or B. A change restarts nothing.",
-             number("", "The value that the name stands for.").within(-kReach, kReach).titled("Parameter"))
+             number("", "The value that the name stands for.")
+                 .within(-kFarthestValue, kFarthestValue)
+                 .titled("Parameter"))
       .sized(0, 64)
       .by_default_json("{}")
       .live();
@@ -171,7 +168,7 @@ Parameter interactions() {
   const auto id = [] { return integer("", "A particle's id.").within(0).titled("Particle"); };
   const auto amount = [](std::string key, std::string help, double usual, std::string unit, std::string type) {
     return number(std::move(key), std::move(help))
-        .within(0, kReach)
+        .within(0, kFarthestValue)
         .by_default(usual)
         .unit(std::move(unit))
         .when("type", {std::move(type)});
@@ -189,7 +186,7 @@ Parameter interactions() {
       amount("stiffness", "The force for each metre of stretch.", 10, "N/m", "spring").log_slider(0.1, 1000),
       number("length",
              "A spring's length at rest. A rod or a rope has no default: unset, it is as long as its ends start apart.")
-          .within(0, kReach)
+          .within(0, kFarthestValue)
           .by_default(1)
           .default_when("type", {"spring"})
           .unit("m")
@@ -207,76 +204,18 @@ Parameter interactions() {
       .live();
 }
 
-Parameter camera() {
-  Parameter section = camera_3d_section(kReach);
-  section.members.push_back(
-      integer("follow", "The id of a particle to keep in the middle of the frame, in place of the target.")
-          .within(0)
-          .live());
-  return section;
-}
-
-Parameter look() {
-  Parameter section = look_section({
-      number("radius", "Of the spheres, for drawing only.")
-          .within(0, kReach)
-          .by_default(0.5)
-          .log_slider(0.01, 5)
-          .unit("m"),
-      boolean("particles", "Whether the spheres are drawn.").by_default(true),
-      boolean("grid", "Whether the plane z = 0 is ruled.").by_default(true),
-      boolean("axes", "Whether the axes are drawn: x red, y green and z blue.").by_default(true),
-      boolean("labels", "Whether names, positions, velocities and accelerations are written.").by_default(true),
-      choice("forces", "Arrows for the sum of the forces on a particle, or for each of them.",
-             {"off", "resultant", "each"})
-          .by_default("resultant"),
-      number("arrow_size", "Lengthens all arrows alike.")
-          .within(0.001, 1000)
-          .by_default(1)
-          .log_slider(0.1, 10)
-          .unit("×"),
-  });
-  *std::ranges::find(section.members, "trails", &Parameter::key) =
-      number("trails", "How much of each path is drawn, in seconds of playback. 0 turns trails off.")
-          .within(0, kLongestTrail)
-          .by_default(16.67)
-          .slider(0, 60)
-          .unit("s")
-          .live();
-  return section;
-}
-
-// Only a simulation can frame the whole motion, so an animation of an unset camera starts from a view of the origin
-// and the starting positions.
-std::vector<double> starting_view(Value scene, std::string_view path) {
-  std::vector<double> middle;
-  double squared = 0;
-  for (std::size_t axis = 0; axis < 3; ++axis) {
-    double low = 0, high = 0;
-    for (std::size_t i = 0; i < scene["particles"].size(); ++i) {
-      low = std::min(low, scene["particles"][i]["position"][axis].number());
-      high = std::max(high, scene["particles"][i]["position"][axis].number());
-    }
-    middle.push_back((low + high) / 2);
-    squared += (high - low) * (high - low);
-  }
-  if (path == "camera.target") return middle;
-  if (path == "camera.distance")
-    return {std::max({3 * std::sqrt(squared), 60 * scene["look"]["radius"].number(), 1.0})};
-  return {};
-}
-
 }  // namespace
 
 Kind mechanics_kind() {
-  return {.name = "mechanics",
-          .table = object("", "A physics lab: point masses follow formulas or forces, in 3D, with z up.",
-                          {particles(), interactions(), parameters(), world(), camera(), look()})
-                       .titled("Mechanics")
-                       .checked(check_lab),
-          .derived_value = starting_view,
-          .pauses_on_reset = true,
-          .importer = Importer{is_lab_file, scene_of_lab_file}};
+  return {
+      .name = "mechanics",
+      .table = object("", "A physics lab: point masses follow formulas or forces, in 3D, with z up.",
+                      {parameters(), particles(), interactions(), world(), camera_keys(), look_keys(), slider_keys()})
+                   .titled("Mechanics")
+                   .checked(check_lab),
+      .derived_value = starting_view,
+      .pauses_on_reset = true,
+      .importer = Importer{is_lab_file, scene_of_lab_file}};
 }
 
 }  // namespace carom

@@ -29,6 +29,10 @@ class Checker {
  public:
   std::vector<Fault> run(Value scene) && {
     check_parameters(scene["parameters"]);
+    for (std::size_t i = 0; i < scene["sliders"].size(); ++i) {
+      if (const std::string_view name = scene["sliders"].key(i); !scene["parameters"][name].is_set())
+        faults_.push_back({child_pointer("/sliders", name), fmt::format("no parameter is called {}", excerpt(name))});
+    }
     if (!faults_.empty()) return std::move(faults_);
     const Value particles = scene["particles"];
     for (std::size_t i = 0; i < particles.size() && faults_.size() <= kMaxFaults; ++i) check_particle(particles[i], i);

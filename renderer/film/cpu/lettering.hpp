@@ -1,9 +1,7 @@
-// Text for a canvas, in the font that the build embeds, so that it looks the same on every machine.
+// Lines of text on a canvas, in any script.
 //
 //   Lettering lettering;
 //   lettering.write(canvas, "v = 3 m/s", {100, 200}, 20, color);
-//
-// A line is set from left to right, one glyph for each character.
 #pragma once
 
 #include <memory>
@@ -29,8 +27,8 @@ class Lettering {
   std::string shortened(std::string_view text, double size, double most);
 
  private:
-  class Font;
-  std::unique_ptr<Font> font_;
+  class Cache;
+  std::unique_ptr<Cache> cache_;
 };
 
 }  // namespace carom

@@ -2,7 +2,8 @@
 
 #include <algorithm>
 
-#include "renderer/kinds/mechanics/forces.hpp"
+#include "renderer/film/camera.hpp"
+#include "renderer/kinds/mechanics/panels.hpp"
 #include "renderer/kinds/mechanics/trails.hpp"
 
 namespace carom::mechanics {
@@ -45,6 +46,50 @@ double distance_to_fit(const Path& rim, double half_height, double pitch, Point 
   return distance;
 }
 
+// Both the box and a cylinder hold the motion, and the one that fits better sets the distance.
+SpaceView orbit_view(spec::Scene scene, Size size, const Box& box, double slack) {
+  constexpr double kFill = 0.84;
+  const double ball = scene.look().radius();
+  return SpaceCamera::framing(scene.camera(), box.center(), [&](const SpaceView& view) {
+    Place half = (box.high - box.low) / 2.0 + ball;
+    const double room = glm::length(half) > 0 ? std::max(8 * ball - glm::length(half), 0.0) : 1;
+    half += room;
+    const double radius = std::max(half_diagonal(box) - slack, 0.0) + ball + room;
+    const Point turn = heading(-(view.yaw - 90) * kDegree);
+    const Path corners = {rotated({half.x, half.y}, turn), rotated({-half.x, half.y}, turn),
+                          rotated({-half.x, -half.y}, turn), rotated({half.x, -half.y}, turn)};
+    const Path circle = sampled(48, [&](double angle) { return heading(angle) * radius; });
+    const double tangent = std::tan(view.fov * kDegree / 2) * kFill, pitch = view.pitch * kDegree;
+    const Point tangents{tangent * size.width / size.height, tangent};
+    return std::min(distance_to_fit(corners, half.z, pitch, tangents),
+                    distance_to_fit(circle, half.z, pitch, tangents));
+  });
+}
+
+// The motion fills the plot area, less a margin for arrows and names. Spare height goes above a ground.
+SpaceView flat_view(spec::Scene scene, Size size, const Box& box, Bounds area, int depth) {
+  const spec::Look look = scene.look();
+  const int across = depth == 0 ? 1 : 0, up = depth == 2 ? 1 : 2;
+  const bool has_arrows = look.forces() != spec::Look::Forces::off || look.velocities();
+  const double margin = (has_arrows ? 50 + 90 * std::min(look.arrow_size(), 1.5) : 70) * pixel_scale(size);
+  const Point room = glm::max(area.extent() - 2 * margin, glm::max(area.extent() / 2.0, 1.0));
+  const Place whole = box.high - box.low + 2 * look.radius();
+  const Point extent = glm::max(Point{whole[across], whole[up]}, 10 * look.radius());
+  const double metres_per_pixel = extent == Point{} ? 2 / room.y : std::max(extent.x / room.x, extent.y / room.y);
+
+  Place center = box.center();
+  if (up == 2 && scene.world().ground() && box.low.z == 0) center.z = room.y / 2 * metres_per_pixel - look.radius();
+  center[across] += (size.width / 2.0 - area.center().x) * metres_per_pixel;
+  center[up] -= (size.height / 2.0 - area.center().y) * metres_per_pixel;
+  SpaceView view = SpaceCamera::framing(scene.camera(), center, [&](const SpaceView& lens) {
+    return metres_per_pixel * size.height / (2 * std::tan(lens.fov * kDegree / 2));
+  });
+  view.yaw = depth == 0 ? 0 : -90;
+  view.pitch = depth == 2 ? 90 : 0;
+  view.flat = true;
+  return view;
+}
+
 }  // namespace
 
 void Box::add(Place place) {
@@ -74,6 +119,7 @@ Survey survey_of(const Scene& scene, double seconds, const std::stop_token& stop
   std::vector<Box> boxes(count);
   std::vector<Point> places;
   std::vector<double> speeds, accelerations, resultants, forces;
+  std::set<Force::Source> sources;
   for (int moment = 0; moment <= moments; ++moment) {
     world.advance(length * moment / moments, stop);
     for (std::size_t i = 0; i < count; ++i) boxes[i].add(world.particles()[i].motion.position);
@@ -87,14 +133,19 @@ Survey survey_of(const Scene& scene, double seconds, const std::stop_token& stop
       note(speeds, motion.velocity);
       note(accelerations, motion.acceleration);
       note(resultants, motion.acceleration * model->particles[i].mass);
-      for (const Force& force : forces_on(*model, world.particles(), i, world.time())) note(forces, force.vector);
+      for (const Force& force : forces_on(*model, world.particles(), i, world.time())) {
+        note(forces, force.vector);
+        // A typed force may be 0 only until a parameter is animated.
+        if (force.vector != Place{} || force.source == Force::Source::formula) sources.insert(force.source);
+      }
     }
   }
 
   Survey survey{.speed = ninetieth_percentile(speeds),
                 .acceleration = ninetieth_percentile(accelerations),
                 .resultant = ninetieth_percentile(resultants),
-                .single_force = ninetieth_percentile(forces)};
+                .single_force = ninetieth_percentile(forces),
+                .sources = std::move(sources)};
   for (std::size_t i = 0; i < count; ++i) {
     // A particle that blew up would shrink all the rest to a dot.
     const bool blew_up = !(glm::length(world.particles()[i].motion.position) < kFarthest);
@@ -137,36 +188,33 @@ Box Reach::at(double tick) const {
   return {glm::mix(from_.low, to_.low, part), glm::mix(from_.high, to_.high, part)};
 }
 
-Framing frame(spec::Scene scene, Size size, const World& world, const Survey& survey, const Box& reach) {
-  constexpr double kFill = 0.84;
-  const spec::Look look = scene.look();
-  const double ball = look.radius();
+std::optional<int> depth_axis(spec::Camera camera) {
+  switch (camera.view()) {
+    case spec::Camera::ViewType::yz: return 0;
+    case spec::Camera::ViewType::xz: return 1;
+    case spec::Camera::ViewType::xy: return 2;
+    default: return std::nullopt;
+  }
+}
 
-  Box box = survey.box.empty() ? Box{Place{0}, Place{0}} : survey.box;
+Framing frame(spec::Scene scene, Size size, const World& world, const Survey& survey, const Box& reach) {
+  const spec::Look look = scene.look();
+  const std::optional<int> depth = depth_axis(scene.camera());
+  Framing framing{.box = survey.box.empty() ? Box{Place{0}, Place{0}} : survey.box};
+  if (const auto id = scene.camera().follow()) framing.followed = world.model().find(*id);
+
   // The origin and the ground belong in the picture, unless they are far from all that moves.
-  const double near = 1.5 * glm::distance(box.low, box.high) + 60 * ball;
+  Box& box = framing.box;
+  const double near = 1.5 * glm::distance(box.low, box.high) + 60 * look.radius();
   const Place nearest = glm::clamp(Place{0}, box.low, box.high);
-  if (look.axes() && glm::length(nearest) < near) box.add(Place{0});
-  if ((look.grid() || world.model().ground) && std::abs(nearest.z) < near) box.add({nearest.x, nearest.y, 0});
+  if (!depth && look.axes() && glm::length(nearest) < near) box.add(Place{0});
+  if ((world.model().ground || (!depth && look.grid())) && std::abs(nearest.z) < near)
+    box.add({nearest.x, nearest.y, 0});
   box.add(reach);
 
-  // Both the box and a cylinder hold the motion, and the one that fits better sets the distance.
-  const auto fit = [&](const SpaceView& view) {
-    Place half = (box.high - box.low) / 2.0 + ball;
-    const double room = glm::length(half) > 0 ? std::max(8 * ball - glm::length(half), 0.0) : 1;
-    half += room;
-    const double radius = std::max(half_diagonal(box) - survey.slack, 0.0) + ball + room;
-    const Point turn = heading(-(view.yaw - 90) * kDegree);
-    const Path corners = {rotated({half.x, half.y}, turn), rotated({-half.x, half.y}, turn),
-                          rotated({-half.x, -half.y}, turn), rotated({half.x, -half.y}, turn)};
-    const Path circle = sampled(48, [&](double angle) { return heading(angle) * radius; });
-    const double tangent = std::tan(view.fov * kDegree / 2) * kFill, pitch = view.pitch * kDegree;
-    const Point tangents{tangent * size.width / size.height, tangent};
-    return std::min(distance_to_fit(corners, half.z, pitch, tangents),
-                    distance_to_fit(circle, half.z, pitch, tangents));
-  };
-  Framing framing{SpaceCamera::framing(scene.camera(), box.center(), fit), box, std::nullopt};
-  if (const auto id = scene.camera().follow()) framing.followed = world.model().find(*id);
+  if (depth) framing.plot_area = Panels(scene, size, world, survey, framing.followed).plot_area();
+  framing.view =
+      depth ? flat_view(scene, size, box, framing.plot_area, *depth) : orbit_view(scene, size, box, survey.slack);
   if (framing.followed) {
     const Place target = glm::clamp(world.particles()[*framing.followed].motion.position, -kFarthest, kFarthest);
     framing.view.target = {target.x, target.y, target.z};

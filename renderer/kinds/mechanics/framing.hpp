@@ -5,8 +5,11 @@
 #pragma once
 
 #include <limits>
+#include <optional>
+#include <set>
 
 #include "protocol/spec/mechanics.hpp"
+#include "renderer/kinds/mechanics/forces.hpp"
 #include "renderer/kinds/mechanics/world.hpp"
 
 namespace carom::mechanics {
@@ -25,6 +28,7 @@ struct Survey {
   double slack = 0;  // How far the motion keeps from the box's upright edges, as a circle does.
   // Large but ordinary values, so that one spike cannot dwarf the rest.
   double speed = 0, acceleration = 0, resultant = 0, single_force = 0;
+  std::set<Force::Source> sources;  // The kinds of force that act.
 };
 
 // Surveys that many seconds of playback.
@@ -46,7 +50,11 @@ struct Framing {
   SpaceView view;
   Box box;                              // What is worth showing, whatever the view.
   std::optional<std::size_t> followed;  // The index of the particle that the camera follows.
+  Bounds plot_area;                     // In a flat view, the pixels within the axes.
 };
+
+// The coordinate that a flat view looks along: 0 for x, 1 for y and 2 for z. The orbit view has none.
+std::optional<int> depth_axis(spec::Camera camera);
 
 Framing frame(spec::Scene scene, Size size, const World& world, const Survey& survey, const Box& reach);
 

@@ -3,107 +3,84 @@
 #include <algorithm>
 
 #include "protocol/base/playback_time.hpp"
-#include "renderer/film/camera.hpp"
+#include "renderer/kinds/mechanics/arrows.hpp"
+#include "renderer/kinds/mechanics/links.hpp"
+#include "renderer/kinds/mechanics/panels.hpp"
+#include "renderer/kinds/mechanics/scenery.hpp"
 
 namespace carom::mechanics {
 namespace {
-
-constexpr std::size_t kMostWithHalos = 64;  // With more particles, halos and plumb lines would be a fog.
-
-float lightness(Color color) { return 0.3F * color.red + 0.59F * color.green + 0.11F * color.blue; }
-
-SpaceView around_origin(SpaceView view) {
-  view.target = {};
-  view.distance = 1;
-  return view;
-}
 
 // Fills `places` with a particle's path since `first_tick`, in the camera's local coordinates.
 void trace_trail(const DrawContext& context, std::size_t particle, double first_tick, std::vector<Place>& places) {
   constexpr double kPixelsPerPiece = 5, kMostPieces = 24;
   const Snapshot& snapshot = context.snapshot;
-  const std::span<const Particle> particles = snapshot.world.particles();
-  const double most_pieces = std::clamp(2000.0 / static_cast<double>(particles.size()), 1.0, kMostPieces);
-  const auto pieces_between = [&](Place from, Place to) {
-    if (most_pieces < 2) return 1;
-    const double pixels = glm::distance(from, to) * context.pixels_per_metre(to) / context.scale;
-    return 1 + static_cast<int>(std::fmin(pixels / kPixelsPerPiece, most_pieces - 1));
+  const double most_pieces = std::clamp(2000.0 / static_cast<double>(context.particles.size()), 1.0, kMostPieces);
+  const auto add = [&](Place place) {
+    if (context.model.ground) place.z = std::max(place.z, 0.0);
+    places.push_back(context.local(place));
   };
-  const Motion& motion = particles[particle].motion;
+  const Motion& motion = context.particles[particle].motion;
   const auto marks = snapshot.trails.since(particle, first_tick,
                                            {snapshot.tick, snapshot.world.time(), motion.position, motion.velocity});
   places.clear();
   for (std::size_t m = 1; m < marks.size(); ++m) {
     const Trails::Mark &from = marks[m - 1], &to = marks[m];
     const double start = std::max((first_tick - from.tick) / (to.tick - from.tick), 0.0);
-    const int pieces = pieces_between(from.position, to.position);
-    for (int piece = m == 1 ? 0 : 1; piece <= pieces; ++piece) {
-      Place place = piece == pieces ? to.position : between(from, to, std::lerp(start, 1.0, 1.0 * piece / pieces));
-      if (snapshot.world.model().ground) place.z = std::max(place.z, 0.0);
-      places.push_back(context.local(place));
+    int pieces = 1;
+    if (most_pieces >= 2) {
+      const double pixels = glm::distance(from.position, to.position) * context.pixels_per_metre(to.position);
+      pieces += static_cast<int>(std::fmin(pixels / context.scale / kPixelsPerPiece, most_pieces - 1));
+      if (const std::optional<Place> corner = m > 1 ? bounce_between(marks[m - 2], from, to) : std::nullopt) {
+        add(*corner);
+        pieces = 1;
+      }
     }
+    for (int piece = m == 1 ? 0 : 1; piece <= pieces; ++piece)
+      add(piece == pieces ? to.position : between(from, to, std::lerp(start, 1.0, 1.0 * piece / pieces)));
   }
 }
 
 void draw_trails(const DrawContext& context) {
-  constexpr double kWidth = 1.5, kOpacity = 0.6;
   constexpr std::size_t kUsualSegments = 32;
   const double first_tick = context.snapshot.tick - context.look.trails() * kTicksPerSecond;
   if (first_tick >= context.snapshot.tick) return;
-  const std::span<const Particle> particles = context.snapshot.world.particles();
-  context.canvas.in_parts(particles.size(), kUsualSegments, [&](std::size_t first, std::size_t last, DrawList& list) {
-    std::vector<Place> places;
-    for (std::size_t i = first; i < last; ++i) {
-      trace_trail(context, i, first_tick, places);
-      list.line(context.camera, places, kWidth * context.scale, faded(particles[i].color, kOpacity));
-    }
-  });
-}
-
-void draw_springs(const DrawContext& context) {
-  constexpr int kCoils = 11, kPoints = 14 * kCoils;
-  constexpr std::size_t kMostCoiled = 500;
-  const World& world = context.snapshot.world;
-  const Color steel = faded(context.foreground, 0.75);
-  std::vector<Place> places;
-  for (const Spring& spring : world.model().springs) {
-    const Particle &first = world.particles()[spring.from], &second = world.particles()[spring.to];
-    const Place from = first.motion.position, to = second.motion.position;
-    const double length = glm::distance(from, to), ball = context.ball_radius(from);
-    if (first.stopped || second.stopped || length == 0) continue;
-    const Place along = (to - from) / length;
-    const Place side = glm::normalize(glm::cross(along, std::abs(along.z) < 0.999 ? Place{0, 0, 1} : Place{1, 0, 0}));
-    const double lead = std::min(1.4 * ball / length, 0.35);
-    places = {from};
-    for (int i = 0; i <= kPoints && world.model().springs.size() <= kMostCoiled; ++i) {
-      const double part = 1.0 * i / kPoints, flare = std::min(2 * kCoils * std::min(part, 1 - part), 1.0);
-      const Point turn = heading(kTurn * kCoils * part) * (0.55 * ball * flare);
-      places.push_back(glm::mix(from, to, std::lerp(lead, 1 - lead, part)) + side * turn.x +
-                       glm::cross(along, side) * turn.y);
-    }
-    places.push_back(to);
-    context.line(places, 2, steel);
-  }
+  const double width = context.pixels_wide(context.by_count(3.2, 2.2, 1.5));
+  const double opacity = context.theme.is_dark ? context.by_count(0.85, 0.75, 0.6) : 1;
+  context.canvas.in_parts(
+      context.particles.size(), kUsualSegments, [&](std::size_t first, std::size_t last, DrawList& list) {
+        std::vector<Place> places;
+        for (std::size_t i = first; i < last; ++i) {
+          if (context.model.particles[i].fixed) continue;
+          trace_trail(context, i, first_tick, places);
+          list.line(context.camera, places, width,
+                    faded(context.theme.legible(context.particles[i].color, Theme::kForLines), opacity));
+        }
+      });
 }
 
 // A line down to the grid, and a ring there, show where in depth a particle is.
 void draw_plumb_lines(const DrawContext& context) {
-  for (const Particle& particle : context.snapshot.world.particles()) {
+  for (const Particle& particle : context.particles) {
     const Place place = particle.motion.position, foot{place.x, place.y, 0};
     const double radius = context.ball_radius(place), opacity = std::min(std::abs(place.z) / (3 * radius), 1.0);
     if (!(opacity > 0)) continue;
-    context.line(std::array{place, foot}, 1, faded(particle.color, 0.3 * opacity));
+    const Color color = faded(context.theme.legible(particle.color, Theme::kForLines), 0.45 * opacity);
+    context.line(std::array{place, foot}, 1.5, color);
     std::vector<Place> ring;
     for (int i = 0; i <= 24; ++i) ring.push_back(foot + Place{heading(kTurn * i / 24) * radius * 0.7, 0});
-    context.line(ring, 1.2, faded(particle.color, 0.4 * opacity));
+    context.line(ring, 1.8, color);
   }
+}
+
+double radius_in_pixels(const DrawContext& context, Place place) {
+  return context.ball_radius(place) * context.pixels_per_metre(place);
 }
 
 void draw_halo(const DrawContext& context, const Particle& particle) {
   constexpr double kRadii = 3.2;
-  const Place place = particle.motion.position;
-  const std::optional<Point> center = context.pixel_of(place);
-  const double reach = kRadii * context.ball_radius(place) * context.pixels_per_metre(place);
+  const std::optional<Point> center = context.pixel_of(particle.motion.position);
+  const double reach = kRadii * radius_in_pixels(context, particle.motion.position);
   const Point frame{context.size.width, context.size.height};
   if (!center || !(reach < 300 * context.scale)) return;
   const glm::ivec2 first = glm::clamp(*center - reach, Point{0}, frame),
@@ -118,155 +95,100 @@ void draw_halo(const DrawContext& context, const Particle& particle) {
   context.canvas.stencil(first.x, first.y, {end.x - first.x, end.y - first.y}, coverage, faded(particle.color, 0.4));
 }
 
-void draw_spheres(DrawContext& context) {
-  const std::span<const Particle> particles = context.snapshot.world.particles();
+// Particles are spheres in the orbit view, and discs in a flat one. A stopped one is grey.
+void draw_particles(const DrawContext& context, std::span<const Pin> pins) {
+  const bool are_few = context.particles.size() <= kSeveral;
   std::vector<Sphere> spheres;
-  spheres.reserve(particles.size());
-  for (const Particle& particle : particles) {
+  for (std::size_t i = 0; i < context.particles.size(); ++i) {
+    if (std::ranges::binary_search(pins, i, {}, &Pin::particle)) continue;
+    const Particle& particle = context.particles[i];
     const Place place = particle.motion.position;
-    if (particles.size() <= kMostWithHalos && !particle.stopped) draw_halo(context, particle);
-    if (const auto pixel = particles.size() <= kMostWithHalos ? context.pixel_of(place) : std::nullopt) {
-      const double inner = 0.7 * context.ball_radius(place) * context.pixels_per_metre(place);
-      context.reserve({*pixel - inner, *pixel + inner});
+    const Color color =
+        particle.stopped ? context.theme.gray(0.5) : context.theme.legible(particle.color, Theme::kForFills);
+    if (are_few && context.theme.is_dark && !particle.stopped) draw_halo(context, particle);
+    if (!context.is_flat) {
+      const auto radius = static_cast<float>(context.ball_radius(place) / context.snapshot.framing.view.distance);
+      spheres.push_back({.center = context.local(place), .radius = radius, .color = color, .glow = 0.22F});
+    } else if (const std::optional<Point> pixel = context.pixel_of(place)) {
+      const double radius = radius_in_pixels(context, place);
+      const double rim = are_few && !context.theme.is_dark ? 2.5 * context.scale : 0;
+      if (rim > 0) context.canvas.disc(*pixel, radius, context.theme.legible(color, 9));
+      context.canvas.disc(*pixel, radius - rim, color, 0.8F);
     }
-    spheres.push_back(
-        {.center = context.local(place),
-         .radius = static_cast<float>(context.ball_radius(place) / context.snapshot.framing.view.distance),
-         .color = particle.color,
-         .glow = particle.stopped ? 0 : 0.22F});
   }
-  context.canvas.spheres(context.camera, spheres);
+  if (!context.is_flat) context.canvas.spheres(context.camera, spheres);
 }
 
-void write_captions(DrawContext& context, const std::vector<Arrow>& arrows) {
+// An arrow's head has no depth, so one that its own sphere should hide is drawn before the spheres.
+bool is_behind_sphere(const DrawContext& context, const Arrow& arrow) {
+  if (context.is_flat || glm::dot(arrow.to - arrow.from, context.local(arrow.from) - context.camera.eye) <= 0)
+    return false;
+  const Point tail = context.pixel_of(arrow.from).value_or(Point{}), tip = context.pixel_of(arrow.to).value_or(Point{});
+  return glm::distance(tail, tip) < radius_in_pixels(context, arrow.from) + 24 * context.scale;
+}
+
+// Labels take their places in order of importance: first the arrows' values, and then the particles' names.
+void write_labels(DrawContext& context, std::span<const Arrow> arrows) {
+  constexpr std::size_t kMostNamed = 40;
+  for (std::size_t i = 0; i < context.particles.size() && context.particles.size() <= kSeveral; ++i) {
+    const Place place = context.particles[i].motion.position;
+    const double inner = 0.7 * radius_in_pixels(context, place);
+    if (const auto pixel = context.pixel_of(place)) context.labels.reserve({*pixel - inner, *pixel + inner});
+  }
+  for (const Arrow& arrow : arrows) context.avoid(arrow.from, arrow.to);
   for (const auto& [from, to, color, caption] : arrows) {
     const std::optional<Point> tail = context.pixel_of(from), tip = context.pixel_of(to);
     if (caption.empty() || !tail || !tip || glm::distance(*tail, *tip) < 6 * context.scale) continue;
-    context.caption(caption, *tip, glm::normalize(*tip - *tail), 5 * context.scale, 25, context.legible(color));
-    // Names keep off the arrow.
-    for (const double part : {0.2, 0.4, 0.6, 0.8}) {
-      const Point along = glm::mix(*tail, *tip, part);
-      context.reserve({along - context.scale, along + context.scale});
-    }
+    context.caption(caption, *tip, glm::normalize(*tip - *tail), 10 * context.scale, 28, context.theme.legible(color));
+  }
+  const double font_size = context.by_count(30, 22, 20);
+  for (std::size_t i = 0; i < std::min(context.particles.size(), kMostNamed); ++i) {
+    const Particle& particle = context.particles[i];
+    const std::optional<Point> pixel = context.pixel_of(particle.motion.position);
+    if (!pixel || (is_joint(context.model, i) && !particle.stopped)) continue;
+    const bool is_fixed = context.model.particles[i].fixed;
+    const std::string name = context.lettering.shortened(context.model.particles[i].name, 1, 14);
+    context.caption(particle.stopped ? name + " (stopped)" : name, *pixel, heading(-45 * kDegree),
+                    radius_in_pixels(context, particle.motion.position) + 4 * context.scale, font_size,
+                    is_fixed ? context.theme.gray(0.8) : context.theme.legible(particle.color));
   }
 }
 
 }  // namespace
 
-DrawContext::DrawContext(const Snapshot& shown, Size frame_size, Canvas& on, Lettering& with)
-    : snapshot(shown),
-      look(shown.scene.look()),
-      size(frame_size),
-      canvas(on),
-      lettering(with),
-      target(shown.framing.view.target[0], shown.framing.view.target[1], shown.framing.view.target[2]),
-      camera(around_origin(shown.framing.view), size),
-      scale(pixel_scale(size)),
-      span(shown.framing.view.distance * std::min(size.width, size.height) / (2 * camera.focal_length)),
-      background(look.background()),
-      foreground(lightness(background) < 0.5F ? Color{0.9F, 0.92F, 0.96F} : Color{0.08F, 0.09F, 0.13F}),
-      radius_(look.radius()) {}
-
-std::optional<Point> DrawContext::pixel_of(Place place) const {
-  const Place seen = camera.seen(local(place));
-  if (!(seen.z > camera.nearest && glm::length(seen) < 1e6)) return std::nullopt;
-  return camera.pixel_of_seen(seen);
-}
-
-double DrawContext::pixels_per_metre(Place place) const {
-  return camera.focal_length / (std::max(camera.seen(local(place)).z, camera.nearest) * snapshot.framing.view.distance);
-}
-
-double DrawContext::ball_radius(Place place) const {
-  const double least = snapshot.world.particles().size() <= kMostWithHalos ? 7 : 1.5;
-  return std::max(radius_, least * scale / pixels_per_metre(place));
-}
-
-void DrawContext::line(std::span<const Place> places, double width, Color color) const {
-  std::vector<Place> near(places.size());
-  std::ranges::transform(places, near.begin(), [&](Place place) { return local(place); });
-  canvas.line(camera, near, width * scale, color);
-}
-
-void DrawContext::arrow(Place from, Place to, double width, Color color) const {
-  const std::optional<Point> tail = pixel_of(from), tip = pixel_of(to);
-  if (!tail || !tip) return line(std::array{from, to}, width, color);
-  const double length = glm::distance(*tail, *tip), head = std::min((3 * width + 8) * scale, 0.8 * length);
-  if (length < scale) return;
-  const Point along = (*tip - *tail) / length, neck = *tip - along * head, wing = left_of(along) * (0.38 * head);
-  // In perspective, a share of the line on the screen is another share of it in the world.
-  const double on_screen = 1 - 0.9 * head / length, near = pixels_per_metre(from), far = pixels_per_metre(to);
-  line(std::array{from, glm::mix(from, to, on_screen * far / std::lerp(near, far, on_screen))},
-       std::min(width, 0.5 * head / scale), color);
-  canvas.triangle(*tip, neck + wing, neck - wing, color);
-}
-
-void DrawContext::caption(std::string_view text, Point beside, Point direction, double clearance, double font_size,
-                          Color color) {
-  const double em = font_size * scale;
-  const Point half{lettering.width(text, em) / 2 + 0.15 * em, 0.56 * em};
-  for (const double degrees : {0, 45, -45, 90, -90, 135, -135, 180}) {
-    const Point way = rotated(direction, heading(degrees * kDegree));
-    const Point center = beside + way * clearance + glm::clamp(1.6 * way, -1.0, 1.0) * half;
-    const Bounds bounds{center - half, center + half};
-    if (!is_clear(bounds)) continue;
-    reserve(bounds);
-    const Point reach{std::max(half.x - 0.3 * em, 0.0), 0};
-    canvas.line(std::array{center - reach, center + reach}, 1.15 * em,
-                faded(background, 0.8));  // Dims what it crosses.
-    return lettering.write(canvas, text, {bounds.low.x + 0.15 * em, center.y + 0.35 * em}, em, color);
-  }
-}
-
-bool DrawContext::is_clear(Bounds bounds) const {
-  const auto [low, high] = bounds;
-  return low.x >= 0 && low.y >= 0 && high.x <= size.width && high.y <= size.height &&
-         std::ranges::none_of(reserved_, [&](const Bounds& other) {
-           return bounds.low.x < other.high.x && other.low.x < bounds.high.x && bounds.low.y < other.high.y &&
-                  other.low.y < bounds.high.y;
-         });
-}
-
-Color DrawContext::legible(Color color) const {
-  constexpr float kContrast = 0.55F;
-  const float has = std::abs(lightness(color) - lightness(background)),
-              most = std::abs(lightness(foreground) - lightness(background));
-  const float part = has >= std::min(kContrast, most) ? 0 : std::min((kContrast - has) / (most - has), 1.0F);
-  return {std::lerp(color.red, foreground.red, part), std::lerp(color.green, foreground.green, part),
-          std::lerp(color.blue, foreground.blue, part)};
-}
-
 void draw(const Snapshot& snapshot, Size size, Canvas& canvas, Lettering& lettering) {
-  constexpr std::size_t kMostWithPlumbLines = 8;
   DrawContext context(snapshot, size, canvas, lettering);
   const spec::Look look = context.look;
-  const std::size_t count = snapshot.world.particles().size();
-
-  // An arrow's head has no depth, so one that points away is drawn before the sphere that should hide it.
-  const std::vector<Arrow> arrows = force_arrows(context);
-  const auto draw_arrows = [&](bool away) {
-    for (const auto& [from, to, color, caption] : arrows) {
-      if ((glm::dot(to - from, context.local(from) - context.camera.eye) > 0) == away)
-        context.arrow(from, to, count <= kMostWithPlumbLines ? 4 : count <= kMostWithHalos ? 2.5 : 1, color);
+  const Panels panels(snapshot.scene, size, snapshot.world, snapshot.survey, snapshot.framing.followed);
+  const std::vector<Arrow> arrows = arrows_of(context);
+  const std::vector<Pin> pins = pins_of(context);
+  const auto draw_arrows = [&](bool behind) {
+    for (const Arrow& arrow : arrows) {
+      if (is_behind_sphere(context, arrow) == behind)
+        context.arrow(arrow.from, arrow.to, context.by_count(6.0, 3.0, 1.0), arrow.color);
     }
   };
-  if (look.grid()) draw_grid(context);
-  if (look.labels()) reserve_readouts(context);
-  if (look.axes()) draw_axes(context);
-  if (look.grid() && look.particles() && count <= kMostWithPlumbLines) draw_plumb_lines(context);
-  draw_arrows(true);
-  if (look.particles()) draw_spheres(context);
-  draw_trails(context);
-  draw_springs(context);
-  draw_arrows(false);
 
-  // Words take their places in order of importance.
-  if (look.labels()) {
-    write_captions(context, arrows);
-    write_names(context);
+  // Spheres hide by depth what is drawn after them, whereas discs cover what is drawn before.
+  if (context.is_flat) {
+    draw_flat_scenery(context);
+  } else {
+    draw_orbit_scenery(context);
+    if (look.grid() && look.particles() && context.particles.size() <= kFew) draw_plumb_lines(context);
+    draw_arrows(true);
+    if (look.particles()) draw_particles(context, pins);
   }
-  if (look.axes()) write_on_axes(context);
-  if (look.labels()) write_readouts(context);
+  draw_trails(context);
+  draw_links(context);
+  for (const Pin& pin : pins) draw_pin(context, pin);
+  draw_arrows(false);
+  if (context.is_flat && look.particles()) draw_particles(context, pins);
+
+  panels.reserve(context.labels);
+  if (look.axes() && context.is_flat) write_flat_axes(context);
+  if (look.labels()) write_labels(context, arrows);
+  if (look.axes() && !context.is_flat) write_orbit_axes(context);
+  panels.draw(context);
 }
 
 }  // namespace carom::mechanics

@@ -73,4 +73,17 @@ Place between(const Trails::Mark& from, const Trails::Mark& to, double part) {
          (tangent(from.velocity) * rest - tangent(to.velocity) * part) * (part * rest);
 }
 
+// Suppose that the acceleration a of the interval before goes on, and the velocity jumps by J after a time s of T. Then
+// J = v₁ − v₀ − aT, and the chord is v₁T − aT²/2 − Js, which gives s.
+std::optional<Place> bounce_between(const Trails::Mark& before, const Trails::Mark& from, const Trails::Mark& to) {
+  const double length = to.time - from.time;
+  const Place acceleration = (from.velocity - before.velocity) / (from.time - before.time);
+  const Place jump = to.velocity - from.velocity - acceleration * length;
+  if (!(glm::length(jump) > std::max(2 * glm::length(acceleration) * length, glm::length(from.velocity) / 2)))
+    return std::nullopt;
+  const Place shortfall = (to.velocity - acceleration * (length / 2)) * length - (to.position - from.position);
+  const double until = std::clamp(glm::dot(shortfall, jump) / glm::dot(jump, jump), 0.0, length);
+  return from.position + (from.velocity + acceleration * (until / 2)) * until;
+}
+
 }  // namespace carom::mechanics

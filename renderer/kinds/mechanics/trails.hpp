@@ -2,6 +2,7 @@
 #pragma once
 
 #include <deque>
+#include <optional>
 #include <vector>
 
 #include "renderer/kinds/mechanics/world.hpp"
@@ -40,5 +41,8 @@ class Trails {
 
 // The curve from one mark to the next that has their velocities. `part` runs from 0 to 1.
 Place between(const Trails::Mark& from, const Trails::Mark& to, double part);
+
+// The corner of the path between two marks, if the velocity jumped there. `before` is the mark before them.
+std::optional<Place> bounce_between(const Trails::Mark& before, const Trails::Mark& from, const Trails::Mark& to);
 
 }  // namespace carom::mechanics

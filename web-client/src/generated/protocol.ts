@@ -1214,6 +1214,8 @@ export interface MechanicsWorld {
 
 /** Where the world is seen from. z is up. */
 export interface MechanicsCamera {
+  /** In perspective, from any side; or flat, as a graph of those two coordinates with numbered axes. */
+  view: "orbit" | "xz" | "xy" | "yz";
   /** The point in the middle of the frame. Unset, the scene is centred. */
   target?: [number, number, number];
   /** From the eye to the target. Unset, the whole scene fits the frame. */
@@ -1238,18 +1240,24 @@ export interface MechanicsLook {
   bloom: number;
   /** How much of each path is drawn, in seconds of playback. 0 turns trails off. */
   trails: number;
-  /** Of the spheres, for drawing only. */
+  /** The radius with which particles are drawn. It does not change their motion. */
   radius: number;
-  /** Whether the spheres are drawn. */
+  /** Whether the particles are drawn. */
   particles: boolean;
-  /** Whether the plane z = 0 is ruled. */
+  /** Whether the plane z = 0 is ruled or, in a flat view, the plot area. */
   grid: boolean;
-  /** Whether the axes are drawn: x red, y green and z blue. */
+  /** Whether the axes are drawn, with their numbers. */
   axes: boolean;
-  /** Whether names, positions, velocities and accelerations are written. */
+  /** Whether anything is written: names, the arrows' values, the time, the legend and the readouts. */
   labels: boolean;
+  /** Whether the labels list the parameters and say what the colours mean. */
+  legend: boolean;
+  /** Whether the labels give each particle's position, velocity and acceleration. */
+  readouts: boolean;
   /** Arrows for the sum of the forces on a particle, or for each of them. */
   forces: "off" | "resultant" | "each";
+  /** Whether each particle has an arrow for its velocity. */
+  velocities: boolean;
   /** Lengthens all arrows alike. */
   arrow_size: number;
 }
@@ -1264,18 +1272,20 @@ export interface MechanicsScene {
   name?: string;
   /** The same seed gives the same run. */
   seed: number;
+  /** Numbers that any formula can use by name, such as q or B. A change restarts nothing. */
+  parameters: Record<string, number>;
   /** An edit to one restarts it alone, unless only its name or colour changes. */
   particles: MechanicsParticle[];
   /** What joins particles, or acts between them. */
   interactions: MechanicsInteraction[];
-  /** Numbers that any formula can use by name, such as q or B. A change restarts nothing. */
-  parameters: Record<string, number>;
   /** What acts on every particle, and how time is stepped. */
   world: MechanicsWorld;
   /** Where the world is seen from. z is up. */
   camera: MechanicsCamera;
   /** How light becomes a picture. */
   look: MechanicsLook;
+  /** The ends of a parameter's slider in the studio, by the parameter's name. They do not limit its value. */
+  sliders: Record<string, [number, number]>;
   /** The length of a video. Unset, it lasts until the timeline ends, or 10 seconds if that is at 0. */
   record_duration?: number;
   /** What changes as playback goes on, one entry after another. */

@@ -1,10 +1,7 @@
-// The ruled ground and the axes.
-#include <fmt/core.h>
-
 #include <algorithm>
 
 #include "renderer/kinds/mechanics/ground.hpp"
-#include "renderer/kinds/mechanics/picture.hpp"
+#include "renderer/kinds/mechanics/scenery.hpp"
 
 namespace carom::mechanics {
 namespace {
@@ -12,11 +9,8 @@ namespace {
 constexpr Color kAxisColors[] = {{1, 0.33F, 0.33F}, {0.3F, 0.85F, 0.4F}, {0.33F, 0.55F, 1}};
 constexpr std::string_view kAxisNames[] = {"x", "y", "z"};
 
-// The distance between grid lines, and between ticks, is 1, 2 or 5 times a power of ten.
-double spacing_of(const DrawContext& context) {
-  const double wanted = context.span / 6.5, decade = std::pow(10.0, std::floor(std::log10(wanted)));
-  return decade * (wanted <= decade ? 1 : wanted <= 2 * decade ? 2 : wanted <= 5 * decade ? 5 : 10);
-}
+// The distance between grid lines, and between ticks.
+double spacing_of(const DrawContext& context) { return round_step(context.span / 6.5); }
 
 Place on_axis(int axis, double at) {
   Place place{};
@@ -41,20 +35,17 @@ Extent extent_of(const DrawContext& context, int axis) {
 void write_tick(DrawContext& context, int axis, double at, Point pixel, Point way) {
   Point side = left_of(glm::normalize(way));
   if (axis == 2 ? side.x > 0 : side.y < 0) side = -side;
-  context.canvas.line(std::array{pixel - side * (4 * context.scale), pixel + side * (4 * context.scale)},
-                      1.5 * context.scale, faded(kAxisColors[axis], 0.8));
-  const std::string text = fmt::format("{}{:g}", at < 0 ? "−" : "", std::abs(at));
-  const double em = 21 * context.scale;
+  const Color color = context.theme.legible(kAxisColors[axis]);
+  context.line(pixel - side * (6 * context.scale), pixel + side * (6 * context.scale), 2.5, color);
+  const std::string text = format_short(at, 12);
+  const double em = 26 * context.scale;
   const Point half{context.lettering.width(text, em) / 2, 0.36 * em};
-  const Point center = pixel + side * (8 * context.scale) + glm::clamp(1.6 * side, -1.0, 1.0) * half;
+  const Point center = pixel + side * (11 * context.scale) + glm::clamp(1.6 * side, -1.0, 1.0) * half;
   const Bounds bounds{center - half - 0.15 * em, center + half + 0.15 * em};
-  if (!context.is_clear(bounds)) return;
-  context.reserve(bounds);
-  context.lettering.write(context.canvas, text, center + Point{-half.x, half.y}, em,
-                          faded(context.legible(kAxisColors[axis]), 0.72));
+  if (!context.labels.is_clear(bounds)) return;
+  context.labels.reserve(bounds);
+  context.lettering.write(context.canvas, text, center + Point{-half.x, half.y}, em, color);
 }
-
-}  // namespace
 
 void draw_grid(DrawContext& context) {
   const double spacing = spacing_of(context), cells = context.snapshot.framing.view.distance / spacing;
@@ -64,12 +55,12 @@ void draw_grid(DrawContext& context) {
   const double aspect =
       1.0 * std::max(context.size.width, context.size.height) / std::min(context.size.width, context.size.height);
   const double radius = (1.2 + aspect) * context.span / spacing;
-  const bool is_dark = context.foreground.red > 0.5F;
+  const bool is_dark = context.theme.is_dark;
   const GroundRow style{.middle = middle,
                         .per_radius_squared = static_cast<float>(1 / (radius * radius)),
-                        .half_width = static_cast<float>(0.6 * context.scale),
+                        .half_width = static_cast<float>(0.8 * context.scale),
                         .floor_alpha = is_dark ? 0.009F : 0.07F,
-                        .line_alpha = is_dark ? 0.075F : 0.35F,
+                        .line_alpha = is_dark ? 0.11F : 0.4F,
                         .paint = is_dark ? glm::vec3{0.45F, 0.6F, 1} : glm::vec3{0.05F, 0.07F, 0.12F}};
   context.canvas.backdrop(Rect::of(context.size), [=](const BackdropSpan& span) {
     const Place ray = camera.ray({span.x + 0.5, span.y + 0.5});
@@ -87,27 +78,33 @@ void draw_grid(DrawContext& context) {
   });
 }
 
-void draw_axes(DrawContext& context) {
-  for (int axis = 0; axis < 3; ++axis) {
+}  // namespace
+
+void draw_orbit_scenery(DrawContext& context) {
+  if (context.look.grid()) draw_grid(context);
+  for (int axis = 0; axis < 3 && context.look.axes(); ++axis) {
     const auto [low, high] = extent_of(context, axis);
-    if (low < 0) context.line(std::array{on_axis(axis, low), Place{}}, 1.5, faded(kAxisColors[axis], 0.5));
-    context.arrow({}, on_axis(axis, high), 2, faded(kAxisColors[axis], 0.85));
+    const Color color = context.theme.legible(kAxisColors[axis], Theme::kForLines);
+    if (low < 0)
+      context.line(std::array{on_axis(axis, low), Place{}}, 2, faded(color, context.theme.is_dark ? 0.7 : 0.9));
+    context.arrow(Place{}, on_axis(axis, high), 3, color);
+    context.avoid(on_axis(axis, low), on_axis(axis, high));
   }
 }
 
-void write_on_axes(DrawContext& context) {
-  constexpr double kMostTicks = 40, kLeastGap = 76;
+void write_orbit_axes(DrawContext& context) {
+  constexpr double kMostTicks = 40, kLeastGap = 84;
   const double spacing = spacing_of(context);
   for (int axis = 0; axis < 3; ++axis) {
     const auto [low, high] = extent_of(context, axis);
-    const Color color = context.legible(kAxisColors[axis]);
+    const Color color = context.theme.legible(kAxisColors[axis]);
     const auto way_at = [&](double at) -> std::optional<Point> {
       const auto here = context.pixel_of(on_axis(axis, at)), next = context.pixel_of(on_axis(axis, at + spacing / 16));
       if (!here || !next || glm::distance(*here, *next) < 0.3 * context.scale) return std::nullopt;
       return (*next - *here) * 16.0;
     };
     if (const auto tip = context.pixel_of(on_axis(axis, high)), way = way_at(high); tip && way)
-      context.caption(kAxisNames[axis], *tip, glm::normalize(*way), 5 * context.scale, 32, color);
+      context.caption(kAxisNames[axis], *tip, glm::normalize(*way), 5 * context.scale, 34, color);
 
     // Where perspective crowds the ticks, only every second or fifth is numbered.
     const double nearest = std::clamp(context.target[axis], low, high);
