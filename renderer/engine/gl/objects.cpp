@@ -105,10 +105,8 @@ void Image::fit(Size size, ImageFormat format) {
                 fmt::format("the OpenGL device has no room for an image of {}x{}: use a smaller frame, or --engine cpu",
                             size.width, size.height));
   }
-  clear();
+  glClearTexImage(*name_, 0, format_.channels, format_.type, nullptr);
 }
-
-void Image::clear() const { glClearTexImage(*name_, 0, format_.channels, format_.type, nullptr); }
 
 void Image::write(const void* pixels) const {
   tally().bytes_sent += static_cast<std::int64_t>(bytes());

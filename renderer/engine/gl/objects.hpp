@@ -104,10 +104,8 @@ class Image {
   void fit(Size size, ImageFormat format);
 
   bool empty() const { return *name_ == 0; }
-  Size size() const { return size_; }
   std::size_t bytes() const { return size_.area() * format_.pixel_bytes; }
 
-  void clear() const;
   void write(const void* pixels) const;
   void read(std::uint8_t* pixels) const;  // Reading waits for all that the device has queued.
   void copy_to(const Buffer& buffer) const;

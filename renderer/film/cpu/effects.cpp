@@ -12,7 +12,7 @@
 #include <hwy/foreach_target.h>
 #include <hwy/highway.h>
 
-#include "renderer/film/cpu/afterglow-inl.hpp"
+#include "renderer/film/cpu/light-inl.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace carom::HWY_NAMESPACE {
@@ -20,11 +20,13 @@ namespace hn = hwy::HWY_NAMESPACE;
 
 constexpr hn::CappedTag<float, Patches::kSide> d;
 
-// to += weight × (first + second), over whole vectors.
-HWY_INLINE void add_pair(float* to, float weight, const float* first, const float* second, int count) {
+// to = base + weight × (first + second), over whole vectors. Unless it is given, the base is `to` itself.
+HWY_INLINE void add_pair(float* to, float weight, const float* first, const float* second, int count,
+                         const float* base = nullptr) {
+  if (base == nullptr) base = to;
   const auto weights = Set(d, weight);
   for (int i = 0; i < count; i += static_cast<int>(Lanes(d))) {
-    StoreU(Add(LoadU(d, to + i), Mul(weights, Add(LoadU(d, first + i), LoadU(d, second + i)))), d, to + i);
+    StoreU(Add(LoadU(d, base + i), Mul(weights, Add(LoadU(d, first + i), LoadU(d, second + i)))), d, to + i);
   }
 }
 
@@ -33,7 +35,7 @@ HWY_INLINE void add_pair(float* to, float weight, const float* first, const floa
 // `weights` is the disc's quarter, a column at a time.
 void spread_row(const LightBuffer& points, int y, int part, const Rect& area, int reach, const float* weights,
                 float* to) {
-  const int count = area.right - area.left, wide = count + 2 * reach, lanes = static_cast<int>(Lanes(d));
+  const int count = area.right - area.left, wide = count + 2 * reach;
   thread_local std::vector<float> scratch;
   const std::size_t room = wide + LightBuffer::kOverrun;
   scratch.resize(2 * room);
@@ -53,13 +55,8 @@ void spread_row(const LightBuffer& points, int y, int part, const Rect& area, in
     for (int dy = covered_rows; dy < full; ++dy) add_pair(covered, once(dy), source(-dy), source(dy), wide);
     covered_rows = full;
     const float* sums = covered;
-    for (int dy = full; dy < end; ++dy, sums = column) {
-      const auto share = Set(d, weight[dy] * once(dy));
-      const float *up = source(-dy), *down = source(dy);
-      for (int i = 0; i < wide; i += lanes) {
-        StoreU(Add(LoadU(d, sums + i), Mul(share, Add(LoadU(d, up + i), LoadU(d, down + i)))), d, column + i);
-      }
-    }
+    for (int dy = full; dy < end; ++dy, sums = column)
+      add_pair(column, weight[dy] * once(dy), source(-dy), source(dy), wide, sums);
     add_pair(to, once(dx), sums + reach - dx, sums + reach + dx, count);
   }
 }

@@ -15,7 +15,7 @@
 #include <hwy/highway.h>
 
 #include "renderer/film/cpu/lanes-inl.hpp"
-#include "renderer/film/cpu/tiled_light-inl.hpp"
+#include "renderer/film/cpu/light-inl.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace carom::HWY_NAMESPACE {

@@ -12,7 +12,7 @@
 #include <hwy/foreach_target.h>
 #include <hwy/highway.h>
 
-#include "renderer/film/cpu/tiled_light-inl.hpp"
+#include "renderer/film/cpu/light-inl.hpp"
 
 #ifndef CAROM_SPLATTER_TYPES
 #define CAROM_SPLATTER_TYPES

@@ -1,7 +1,7 @@
 // A picture of light that is added up a tile at a time, each by one thread and in its cache.
 //
 //   light.begin(size, margin);
-//   store_tile(sums, gain, light, tile);  // From tiled_light-inl.hpp, for each tile that has any light.
+//   store_tile(sums, gain, light, tile);  // light-inl.hpp has this, for each tile that has any light.
 //   light.finish();
 #pragma once
 

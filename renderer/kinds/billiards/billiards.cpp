@@ -1,11 +1,17 @@
-#include "renderer/kinds/billiards/billiards.hpp"
-
+// Billiards: millions of particles that fly straight inside a convex boundary, reflect like light, and ignore each
+// other.
+//
+//   table, layout, initial_state   the walls, the starting shape, and the first flights
+//   flight.glsl                    the maths of a flight and a bounce, for both engines
+//   particle_buffer                the flights, in arrays or on a device
+//   lighting                       colour, brightness and size
 #include <fmt/format.h>
 
 #include <algorithm>
 
 #include "protocol/base/error.hpp"
 #include "protocol/base/text.hpp"
+#include "renderer/engine/simulation.hpp"
 #include "renderer/film/cpu/cpu_film.hpp"
 #include "renderer/film/film.hpp"
 #include "renderer/film/gl/gl_film.hpp"

@@ -9,14 +9,8 @@
 #include <stop_token>
 
 #include "renderer/film/film.hpp"
+#include "renderer/film/render_context.hpp"
 #include "renderer/kinds/billiards/initial_state.hpp"
-
-namespace carom {
-class CpuFilm;
-namespace gl {
-class GlFilm;
-}
-}  // namespace carom
 
 namespace carom::billiards {
 

@@ -1,5 +1,4 @@
-#include "renderer/kinds/bodies/bodies.hpp"
-
+// The kinds `discs` and `balls`: round bodies that collide in a box. world.hpp has the physics.
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -12,6 +11,7 @@
 #include "protocol/kinds/bodies/bodies.hpp"
 #include "renderer/engine/archive.hpp"
 #include "renderer/engine/look_ahead.hpp"
+#include "renderer/engine/simulation.hpp"
 #include "renderer/film/film.hpp"
 #include "renderer/film/render_context.hpp"
 #include "renderer/kinds/bodies/blocks.hpp"

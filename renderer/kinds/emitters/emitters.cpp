@@ -1,5 +1,7 @@
-#include "renderer/kinds/emitters/emitters.hpp"
-
+// Particles that are born, pushed about, fade and die; and fireworks.
+//
+// Births are decided on the processor (emitter, fireworks) and kept in chunks (particle_groups). An engine's store
+// steps and draws the chunks, with maths that is written once (motion.glsl, appearance.glsl).
 #include <fmt/format.h>
 
 #include <algorithm>

@@ -12,14 +12,8 @@
 #include "renderer/engine/readings.hpp"
 #include "renderer/film/film.hpp"
 #include "renderer/film/ink.hpp"
+#include "renderer/film/render_context.hpp"
 #include "renderer/kinds/emitters/types.hpp"
-
-namespace carom {
-class CpuFilm;
-namespace gl {
-class GlFilm;
-}
-}  // namespace carom
 
 namespace carom::emitters {
 

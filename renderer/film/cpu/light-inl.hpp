@@ -1,18 +1,25 @@
-// Included once for each SIMD target, so the guard toggles.
-#if defined(CAROM_TILED_LIGHT_INL) == defined(HWY_TARGET_TOGGLE)
-#ifdef CAROM_TILED_LIGHT_INL
-#undef CAROM_TILED_LIGHT_INL
+// Steps that several kernels take with light. Each SIMD target includes this once, so the guard toggles.
+#if defined(CAROM_LIGHT_INL) == defined(HWY_TARGET_TOGGLE)
+#ifdef CAROM_LIGHT_INL
+#undef CAROM_LIGHT_INL
 #else
-#define CAROM_TILED_LIGHT_INL
+#define CAROM_LIGHT_INL
 #endif
 
 #include <hwy/cache_control.h>
 #include <hwy/highway.h>
 
 #include "renderer/film/cpu/tiled_light.hpp"
+#include "renderer/film/film.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace carom::HWY_NAMESPACE {
+
+template <class D, class V>
+HWY_INLINE V with_afterglow(D tag, V light, const float* glow, V fade) {
+  const V floor = Set(tag, Look::kAfterglowFloor);
+  return Max(light, Sub(Mul(Add(LoadU(tag, glow), floor), fade), floor));
+}
 
 // Sorts a row of sums into its parts.
 HWY_INLINE void part_row(const Quad* row, float (&parts)[LightBuffer::kParts][kTile]) {
