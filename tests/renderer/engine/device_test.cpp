@@ -24,7 +24,7 @@ using ::testing::HasSubstr;
 constexpr Size kSmall{102, 66};
 constexpr auto kYuv = Frame::Layout::yuv420;
 
-Scene particles(const std::string& name, int particles, std::vector<Setting> settings = {}) {
+Scene counted(const std::string& name, int particles, std::vector<Setting> settings = {}) {
   settings.push_back({"simulation.particles", std::to_string(particles)});
   return preset_with(name, settings);
 }
@@ -47,27 +47,27 @@ DeviceWork steady_frame(const Scene& scene, const Engine& engine = engine_named(
 
 TEST(DeviceWork, OfABilliardsFrameHasNoStallAndIsTheSameAtAnyCount) {
   const Scene many_sides =
-      particles("spiral", 100, {{"boundary.shape", "polygon"}, {"boundary.vertices", [] {
-                                                                  std::string list;
-                                                                  for (int i = 0; i < 64; ++i)
-                                                                    list += fmt::format("[{},{}],", std::cos(i / 10.19),
-                                                                                        std::sin(i / 10.19));
-                                                                  return '[' + list.substr(0, list.size() - 1) + ']';
-                                                                }()}});
-  const DeviceWork few = steady_frame(particles("spiral", 100));
+      counted("spiral", 100, {{"boundary.shape", "polygon"}, {"boundary.vertices", [] {
+                                                                std::string list;
+                                                                for (int i = 0; i < 64; ++i)
+                                                                  list += fmt::format("[{},{}],", std::cos(i / 10.19),
+                                                                                      std::sin(i / 10.19));
+                                                                return '[' + list.substr(0, list.size() - 1) + ']';
+                                                              }()}});
+  const DeviceWork few = steady_frame(counted("spiral", 100));
   EXPECT_EQ(few.dispatches, 5);  // Fly, splat, resolve, develop and YUV.
   EXPECT_EQ(few.stalls, 0);
   EXPECT_EQ(few.bytes_received, kSmall.area() * 3 / 2);
   EXPECT_LT(few.bytes_sent, 5000);
-  EXPECT_EQ(steady_frame(particles("spiral", 50'000)), few);
+  EXPECT_EQ(steady_frame(counted("spiral", 50'000)), few);
   EXPECT_EQ(steady_frame(many_sides), few);
   for (const char* name : {"hexagon", "ellipse", "rose", "star"})
-    EXPECT_EQ(steady_frame(particles(name, 100, {{"look.bloom", "1"}, {"look.trails", "0.05"}})).stalls, 0) << name;
+    EXPECT_EQ(steady_frame(counted(name, 100, {{"look.bloom", "1"}, {"look.trails", "0.05"}})).stalls, 0) << name;
 }
 
 TEST(DeviceWork, OfStartingAndOfTotalsIsTheSameAtAnyCount) {
   const auto first_totals = [](int particles) {
-    Playback playback(engine_named("gl"), particles("spiral", particles));
+    Playback playback(engine_named("gl"), counted("spiral", particles));
     EXPECT_EQ(playback.totals().count, particles);
     return playback.device_work();
   };
@@ -95,7 +95,7 @@ TEST(DeviceWork, OfEmittersIsTheirBirthsAndOneStallForAReading) {
 }
 
 TEST(DeviceWork, OfALongSeekIsWaitedForOnTheWay) {
-  Playback playback(engine_named("gl"), particles("spiral", 1, {{"velocity.speed", "1000"}}));
+  Playback playback(engine_named("gl"), counted("spiral", 1, {{"velocity.speed", "1000"}}));
   playback.seek_simulated(50);
   playback.simulated_time();
   const DeviceWork work = playback.device_work();
@@ -106,7 +106,7 @@ TEST(DeviceWork, OfALongSeekIsWaitedForOnTheWay) {
 TEST(DeviceWork, ThatIsLongIsCutIntoShortDispatchesAndSentOffInPieces) {
   static int flushes = 0;
   const auto dispatches = [](const char* size) {
-    Playback playback(engine_named("gl"), particles("spiral", 1, {{"simulation.particle_size", size}}));
+    Playback playback(engine_named("gl"), counted("spiral", 1, {{"simulation.particle_size", size}}));
     playback.simulated_time();
     const Replaced idle(glad_glDispatchCompute, [](GLuint, GLuint, GLuint) {});
     const Replaced counted(glad_glFlush, [] { ++flushes; });
@@ -123,7 +123,7 @@ TEST(DeviceWork, ThatIsLongIsCutIntoShortDispatchesAndSentOffInPieces) {
 TEST(DeviceTotals, AreThoseOfTheProcessor) {
   const Scene sparks = Scene::read(R"({"kind": "emitters", "emitters": [{"burst": 70000, "mass": [1, 3]}],
                                        "forces": [{"type": "gravity"}, {"type": "attract"}]})");
-  for (const Scene& scene : {particles("rose", 70'000, {{"velocity.speed_variation", "0.5"}}), sparks}) {
+  for (const Scene& scene : {counted("rose", 70'000, {{"velocity.speed_variation", "0.5"}}), sparks}) {
     const auto totals = [&](const char* engine) {
       Playback playback(engine_named(engine), scene);
       playback.seek(from_seconds(scene.kind() == "billiards" ? 3.005 : 0.105));
@@ -146,7 +146,7 @@ TEST(DeviceSeeding, GivesTheProcessorsParticles) {
       {{"position.layout", "heart"}, {"position.style", "outline"}, {"velocity.mode", "in"}},
       {{"position.layout", "formula"}, {"position.formula", "x*y > 0.1"}}};
   for (const auto& settings : cases) {
-    const Scene scene = particles("spiral", 1000, settings);
+    const Scene scene = counted("spiral", 1000, settings);
     const auto expected = particles_at(scene, 0, "cpu"), found = particles_at(scene, 0, "gl");
     for (std::size_t i = 0; i < 2 * expected.size(); ++i) {
       ASSERT_NEAR(found.at(i / 2).position[i % 2], expected[i / 2].position[i % 2], 1e-6) << settings[0].path << i;
@@ -191,13 +191,13 @@ TEST(DeviceLimits, ChangeNoByteOfAPicture) {
     return Engine({.choice = EngineChoice::gl, .threads = 8});
   }();
   // A formula's particles come from the processor, so they are the same to the bit on both.
-  const Scene points = particles("spiral", 4000,
-                                 {{"position.layout", "formula"},
-                                  {"position.formula", "x < 2"},
-                                  {"position.radius", "1"},
-                                  {"simulation.particle_size", "20"},
-                                  {"look.bloom", "1"},
-                                  {"camera.zoom", "2"}});
+  const Scene points = counted("spiral", 4000,
+                               {{"position.layout", "formula"},
+                                {"position.formula", "x < 2"},
+                                {"position.radius", "1"},
+                                {"simulation.particle_size", "20"},
+                                {"look.bloom", "1"},
+                                {"camera.zoom", "2"}});
   for (const Scene& scene : {points, preset("confetti").scene}) {
     EXPECT_EQ(hash_of(picture(cramped, scene, 0.4, {kSmall})),
               hash_of(picture(engine_named("gl"), scene, 0.4, {kSmall})));
@@ -211,7 +211,7 @@ TEST(DeviceLimits, SplitTheSeedingToo) {
     const Replaced bytes(glad_glGetInteger64v, [](GLenum, GLint64* most) { *most = 200'000; });
     return Engine({.choice = EngineChoice::gl, .threads = 8});
   }();
-  const Scene scene = particles("spiral", 20'000, {{"position.layout", "circle"}, {"velocity.mode", "random"}});
+  const Scene scene = counted("spiral", 20'000, {{"position.layout", "circle"}, {"velocity.mode", "random"}});
   EXPECT_EQ(hash_of(picture(cramped, scene, 2, {kSmall})), hash_of(picture(engine_named("gl"), scene, 2, {kSmall})));
   Playback playback(cramped, scene);
   playback.simulated_time();
@@ -248,7 +248,7 @@ void expect_every_block_backed() {
 
 TEST(DeviceMemory, BacksEveryBlockAndIsNotTakenToBeZero) {
   const std::vector<Setting> effects{{"look.bloom", "1"}, {"look.trails", "0.05"}};
-  for (const Scene& scene : {particles("spiral", 1000, effects), preset_with("confetti", effects)}) {
+  for (const Scene& scene : {counted("spiral", 1000, effects), preset_with("confetti", effects)}) {
     const auto outcome = [&] {
       Playback playback(engine_named("gl"), scene);
       Frame frame({kSmall});
@@ -279,13 +279,13 @@ TEST(DeviceMemory, ThatIsShortIsAClearErrorBeforeAnyIsTaken) {
     name == 0x9049 ? void(*value = 10 << 10) : kRealInteger(name, value);
   });
   const Engine engine({.choice = EngineChoice::gl, .threads = 8});
-  EXPECT_THAT(refusal_of([&] { picture(engine, particles("spiral", 1 << 20), 0, {kSmall}); }),
+  EXPECT_THAT(refusal_of([&] { picture(engine, counted("spiral", 1 << 20), 0, {kSmall}); }),
               HasSubstr("NVIDIA card is out of memory: this needs 32 MiB more, and 10 MiB are free"));
-  EXPECT_EQ(refusal_of([&] { picture(engine, particles("spiral", 40'000), 0, {kSmall}); }), "");
+  EXPECT_EQ(refusal_of([&] { picture(engine, counted("spiral", 40'000), 0, {kSmall}); }), "");
 }
 
 TEST(DeviceMemory, ThatRunsOutIsNamedAndGivenBack) {
-  Playback playback(engine_named("gl"), particles("spiral", 10));
+  Playback playback(engine_named("gl"), counted("spiral", 10));
   const std::int64_t objects = gl::live_objects();
   {
     static int calls = 0;
@@ -300,7 +300,7 @@ TEST(DeviceMemory, ThatRunsOutIsNamedAndGivenBack) {
 }
 
 TEST(QueuedFrames, ArriveOnAnyThreadAndOutliveTheirPlayback) {
-  const Scene scene = particles("rose", 2000, {{"velocity.speed", "2"}});
+  const Scene scene = counted("rose", 2000, {{"velocity.speed", "2"}});
   engine_named("gl");
   const std::int64_t objects = gl::live_objects();
   std::vector<Frame> frames(4, Frame({kSmall}));
@@ -321,7 +321,7 @@ TEST(QueuedFrames, ArriveOnAnyThreadAndOutliveTheirPlayback) {
 }
 
 TEST(QueuedFrames, GoRoundInTheSameObjects) {
-  Playback playback(engine_named("gl"), particles("rose", 100));
+  Playback playback(engine_named("gl"), counted("rose", 100));
   std::vector<Frame> frames(2, Frame({kSmall}));
   const auto objects_after = [&](int count) {
     for (int i = 0; i < count; ++i) {
@@ -337,7 +337,7 @@ TEST(QueuedFrames, GoRoundInTheSameObjects) {
 }
 
 TEST(QueuedFrames, ThatTheDeviceNeverWroteAreRefused) {
-  Playback playback(engine_named("gl"), particles("rose", 100));
+  Playback playback(engine_named("gl"), counted("rose", 100));
   Frame frame({kSmall});
   playback.queue(frame, kYuv);
   frame.wait();
