@@ -17,13 +17,12 @@ constexpr double kHighestId = 1e15;  // Leaves room to count on from it.
 using Ids = std::vector<std::int64_t>;
 
 std::vector<Fault> check_unique(Value list) {
-  std::map<std::int64_t, std::size_t> places;
+  std::set<std::int64_t> seen;
   for (std::size_t i = 0; i < list.size(); ++i) {
-    if (!list[i]["id"].is_set()) continue;
-    const auto [first, is_new] = places.emplace(list[i]["id"].integer(), i);
-    if (is_new) continue;
+    const Value id = list[i]["id"];
+    if (!id.is_set() || seen.insert(id.integer()).second) continue;
     return {{fmt::format("/{}/id", i),
-             fmt::format("item {} already has the id {}; use another, or leave it out", first->second, first->first)}};
+             fmt::format("an earlier item already has the id {}; use another, or leave it out", id.integer())}};
   }
   return {};
 }
@@ -34,6 +33,13 @@ std::set<std::int64_t> given_ids(Value list) {
     if (list[i]["id"].is_set()) given.insert(list[i]["id"].integer());
   }
   return given;
+}
+
+bool has_all_ids(Value list) {
+  for (std::size_t i = 0; i < list.size(); ++i) {
+    if (!list[i]["id"].is_set()) return false;
+  }
+  return true;
 }
 
 // An item without an id has its place if `may_have(place)`, and otherwise the next from `fresh` that is free.
@@ -100,6 +106,8 @@ Scene IdLedger::filled(const Scene& present, const Scene& next) {
     return with_ids(next);
   }
   const auto choose = [&](const std::string& key) {
+    // A list that the edit left alone has nothing new, and no ids have left it.
+    if (&present[key].json() == &next[key].json() && has_all_ids(next[key])) return Ids{};
     const Ids listed = ids_of(present[key]);
     const std::set<std::int64_t> running(listed.begin(), listed.end()), given = given_ids(next[key]);
     std::int64_t& fresh = first_unused_[key];

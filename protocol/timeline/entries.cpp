@@ -27,7 +27,8 @@ Parameter seconds(std::string key, std::string help) {
 std::size_t index_within(std::size_t size, const std::string& step, const KeyPath& list) {
   const auto index = as_index(step);
   if (!index || *index >= size) {
-    refuse("", fmt::format("{} has {} items, counted from 0, and none called {}", dotted(list), size, excerpt(step)));
+    refuse("", index ? fmt::format("{0} has {1} items, so there is no {0}.{2}", dotted(list), size, *index)
+                     : fmt::format("{} has numbered items, and none called {}", dotted(list), excerpt(step)));
   }
   return *index;
 }

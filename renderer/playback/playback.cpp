@@ -157,7 +157,8 @@ bool Playback::change_scene(const Scene& edited, const std::stop_token& stop) {
   const Scene next = parts_->ids.filled(scene(), edited);
   if (next == scene()) return false;
   const bool restart = scene().needs_restart(next);
-  restart ? check_scene(parts_->engine, next, parts_->size) : check_live_keys(parts_->engine, next, parts_->size);
+  const bool starts_anew = restart || !factory_of(next).same_start(scene(), next);
+  starts_anew ? check_scene(parts_->engine, next, parts_->size) : check_live_keys(parts_->engine, next, parts_->size);
   std::optional<Recording>& take = parts_->take;
   std::optional<Recording::Step> step = take ? parts_->prepare_edit(*take, next, stop) : std::nullopt;
   // The glow is a picture, so it would smear if the camera were dragged across it.

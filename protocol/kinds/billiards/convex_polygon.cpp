@@ -18,8 +18,7 @@ constexpr double kTolerance = 1e-9;
 double cross(Point a, Point b) { return (std::conj(a) * b).imag(); }
 
 Fault at_vertex(const std::vector<Point>& points, std::size_t i, std::string_view problem) {
-  return {fmt::format("/{}", i),
-          fmt::format("vertex {}, [{}, {}], {}", i, points[i].real(), points[i].imag(), problem)};
+  return {fmt::format("/{}", i), fmt::format("the vertex [{}, {}] {}", points[i].real(), points[i].imag(), problem)};
 }
 
 }  // namespace
@@ -36,7 +35,7 @@ std::vector<Fault> check_convex_polygon(Value vertices) {
   for (std::size_t i = 0; i < count; ++i) {
     for (std::size_t earlier = 0; earlier < i; ++earlier) {
       if (std::abs(points[i] - points[earlier]) > kTolerance * std::abs(longest)) continue;
-      return {at_vertex(points, i, fmt::format("repeats vertex {}; list each corner once", earlier))};
+      return {at_vertex(points, i, "repeats an earlier one; list each corner once")};
     }
   }
   const auto is_in_line = [&](Point p) {

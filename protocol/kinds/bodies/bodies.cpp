@@ -133,7 +133,7 @@ std::vector<Fault> check_group(Value group) {
 
 Parameter group(std::size_t dimensions) {
   Parameter gradient = gradient_section().optional();
-  gradient.is_live = false;
+  gradient.is_live = false;  // Giving a group a gradient restarts the run, though the gradient's own keys are live.
   gradient.help = "Colours the group from its first body to its last, instead of one colour.";
   return object("", "Many bodies, placed so that none overlaps anything.",
                 {
@@ -346,8 +346,13 @@ Document body_to_add(Value world, Value given) {
 
 void check_bodies(Value world, Value bodies) {
   Faults faults;
-  for (std::size_t i = 0; i < bodies.size(); ++i)
-    check_body(bodies[i], world["size"], fmt::format("/bodies/{}", i), faults);
+  const Value size = world["size"];
+  for (std::size_t i = 0; i < bodies.size(); ++i) {
+    // Each edit comes here, so a pointer is spelt out only for a fault.
+    Faults own;
+    check_body(bodies[i], size, "", own);
+    if (own.count() > 0) faults.add(fmt::format("/bodies/{}", i), own.all());
+  }
   faults.throw_if_any();
 }
 

@@ -153,7 +153,7 @@ class BilliardsFactory final : public SimulationFactory {
     const double most = 0.999 * speed * kMostBouncesPerTick / bounces;
     throw Error(Fault{"/velocity/speed",
                       fmt::format("{} means about {} bounces a tick, and the limit is {}: with this boundary and a "
-                                  "step_size of {}, use {} or less",
+                                  "simulation.step_size of {}, use {} or less",
                                   readable(speed), readable(std::round(bounces)), readable(kMostBouncesPerTick),
                                   tick_length(scene), readable(std::stod(fmt::format("{:.4g}", most))))});
   }

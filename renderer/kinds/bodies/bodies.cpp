@@ -38,6 +38,7 @@ bool same_surroundings(spec::Scene first, spec::Scene second) {
          first.forces() == second.forces() && first.pointer() == second.pointer();
 }
 
+bool same_groups(spec::Scene first, spec::Scene second) { return first.groups() == second.groups(); }
 bool same_list(spec::Scene first, spec::Scene second) { return first.bodies() == second.bodies(); }
 
 template <int D>
@@ -52,6 +53,8 @@ class Bodies final : public Simulation {
  public:
   Bodies(const Scene& scene, RenderContext& context, const std::stop_token& stop)
       : context_(context),
+        followed_(scene),
+        first_group_id_(first_group_id(spec::Scene(scene).bodies().value())),
         surroundings_(surroundings_of<D>(scene)),
         worlds_(world_of(all_bodies<D>(scene, stop))),
         registry_(listed_bodies<D>(scene), world_) {}
@@ -165,6 +168,7 @@ class Bodies final : public Simulation {
 
   void follow(const Scene& scene) {
     if (!followed_ || !same_surroundings(*followed_, scene)) surroundings_ = surroundings_of<D>(scene);
+    if (!followed_ || !same_groups(*followed_, scene)) recolor_groups(scene, first_group_id_, world_);
     if (!followed_ || !same_list(*followed_, scene)) registry_.follow(listed_bodies<D>(scene), world_);
     followed_ = scene;
   }
@@ -187,6 +191,7 @@ class Bodies final : public Simulation {
 
   RenderContext& context_;
   std::optional<Scene> followed_;
+  std::int64_t first_group_id_;
   Surroundings<D> surroundings_;
   std::int64_t tick_ = 0;
   LookAhead<World<D>> worlds_;
@@ -230,7 +235,7 @@ class BodiesFactory final : public SimulationFactory {
   }
 
   bool same_motion(const Scene& first, const Scene& second) const override {
-    return same_surroundings(first, second) &&
+    return same_surroundings(first, second) && same_groups(first, second) &&
            (same_list(first, second) || listed_bodies<D>(first) == listed_bodies<D>(second));
   }
 

@@ -51,7 +51,7 @@ class Placer {
 
   // Takes the widest lattice that has enough free sites. A random group that is too dense to scatter takes a random
   // choice of them, each shaken within its cell.
-  std::size_t arrange() {
+  Fit arrange() {
     keep_only_earlier();
     const double tightest = 2 * placement_.largest_radius;
     double pitch = std::max(widest_pitch(), tightest);
@@ -62,7 +62,7 @@ class Placer {
       if (sites_at(pitch) > 16.0 * static_cast<double>(count_) + 1e6) break;  // The region is all but filled.
       sites = free_sites(pitch);
     }
-    if (sites.size() < count_) return sites.size();
+    if (sites.size() < count_) return shortfall(sites.size());
 
     Random random(placement_.seed, 0);
     const Vector<D> cell = (placement_.high - placement_.low) / rows_at(pitch);
@@ -74,7 +74,7 @@ class Placer {
       const Vector<D> shaken = within(sites[i] - cell / 2.0, sites[i] + cell / 2.0, body.radius, random);
       if (is_free(shaken, body.radius)) body.position = shaken;
     }
-    return count_;
+    return {count_};
   }
 
  private:
@@ -98,15 +98,32 @@ class Placer {
     return within(placement_.low, placement_.high, radius, random);
   }
 
-  bool is_free(Vector<D> point, double radius) const {
+  // Gives what a body there would overlap, or kNobody. Blockers are numbered together, earlier bodies before obstacles.
+  Index blocker_at(Vector<D> point, double radius) const {
     radius *= 1 - kRounding;
-    bool free = true;
+    Index blocker = kNobody;
     grid_.near(point, radius, [&](Index other) {
-      return free = glm::distance(point, bodies_[other].position) >= radius + bodies_[other].radius;
+      if (glm::distance(point, bodies_[other].position) < radius + bodies_[other].radius) blocker = other;
+      return blocker == kNobody;
     });
-    if (free)
-      surfaces_.near(point, radius, [&](Index surface) { free = free && surface >= surfaces_.obstacles().size(); });
-    return free;
+    if (blocker != kNobody) return blocker;
+    surfaces_.near(point, radius, [&](Index surface) {
+      if (surface < surfaces_.obstacles().size()) blocker = std::min<Index>(blocker, first_ + surface);
+    });
+    return blocker;
+  }
+
+  bool is_free(Vector<D> point, double radius) const { return blocker_at(point, radius) == kNobody; }
+
+  // Gives the blockers' sites back from the last one down, since what was added last is the likeliest to be moved.
+  Fit shortfall(std::size_t free) const {
+    Fit fit{free};
+    for (auto blocker = static_cast<Index>(sites_lost_.size()); blocker-- > 0;) {
+      if ((free += sites_lost_[blocker]) < count_) continue;
+      blocker < first_ ? fit.body = blocker : fit.obstacle = blocker - first_;
+      break;
+    }
+    return fit;
   }
 
   Vector<D> rows_at(double pitch) const {
@@ -129,7 +146,8 @@ class Placer {
   }
 
   // Sites run along x first, and upwards last.
-  std::vector<Vector<D>> free_sites(double pitch) const {
+  std::vector<Vector<D>> free_sites(double pitch) {
+    sites_lost_.assign(first_ + surfaces_.obstacles().size(), 0);
     const Vector<D> rows = rows_at(pitch), cell = (placement_.high - placement_.low) / rows;
     std::vector<Vector<D>> sites;
     for (std::size_t site = 0, all = static_cast<std::size_t>(sites_at(pitch)); site < all; ++site) {
@@ -142,7 +160,12 @@ class Placer {
         rest /= count;
       }
       point = in_box(point, placement_.largest_radius);
-      if (is_free(point, placement_.largest_radius)) sites.push_back(point);
+      const Index blocker = blocker_at(point, placement_.largest_radius);
+      if (blocker == kNobody) {
+        sites.push_back(point);
+      } else {
+        ++sites_lost_[blocker];
+      }
     }
     return sites;
   }
@@ -153,22 +176,26 @@ class Placer {
   const Surfaces<D>& surfaces_;
   const std::stop_token& stop_;
   Grid<D> grid_;
+  std::vector<std::size_t> sites_lost_;  // Each blocker took this many of the last lattice's sites.
 };
 
 }  // namespace
 
 template <int D>
-std::size_t place_group(std::span<Body<D>> bodies, std::size_t first, const Placement<D>& placement,
-                        const Surfaces<D>& surfaces, const std::stop_token& stop) {
-  if (first == bodies.size()) return 0;
+Fit place_group(std::span<Body<D>> bodies, std::size_t first, const Placement<D>& placement,
+                const Surfaces<D>& surfaces, const std::stop_token& stop) {
+  if (first == bodies.size()) return {};
   Placer<D> placer(bodies, first, placement, surfaces, stop);
   const std::size_t scattered = placement.in_rows ? 0 : placer.scatter();
-  return scattered == bodies.size() - first ? scattered : std::max(scattered, placer.arrange());
+  if (scattered == bodies.size() - first) return {scattered};
+  Fit fit = placer.arrange();
+  fit.count = std::max(fit.count, scattered);
+  return fit;
 }
 
-template std::size_t place_group<2>(std::span<Body<2>>, std::size_t, const Placement<2>&, const Surfaces<2>&,
-                                    const std::stop_token&);
-template std::size_t place_group<3>(std::span<Body<3>>, std::size_t, const Placement<3>&, const Surfaces<3>&,
-                                    const std::stop_token&);
+template Fit place_group<2>(std::span<Body<2>>, std::size_t, const Placement<2>&, const Surfaces<2>&,
+                            const std::stop_token&);
+template Fit place_group<3>(std::span<Body<3>>, std::size_t, const Placement<3>&, const Surfaces<3>&,
+                            const std::stop_token&);
 
 }  // namespace carom::bodies

@@ -17,9 +17,16 @@ struct Placement {
   std::uint64_t seed;
 };
 
-// Places the bodies from `first` on, around those before. Returns how many fit: a group of that count is sure to.
+struct Fit {
+  std::size_t count = 0;  // A group of this count is sure to fit.
+  // If the group is too large, an empty region may yet hold it. Then one of these takes the last of the room that it
+  // needs: an index among the earlier bodies, or among the obstacles.
+  Index body = kNobody, obstacle = kNobody;
+};
+
+// Places the bodies from `first` on, around those before and the obstacles.
 template <int D>
-std::size_t place_group(std::span<Body<D>> bodies, std::size_t first, const Placement<D>& placement,
-                        const Surfaces<D>& surfaces, const std::stop_token& stop);
+Fit place_group(std::span<Body<D>> bodies, std::size_t first, const Placement<D>& placement,
+                const Surfaces<D>& surfaces, const std::stop_token& stop);
 
 }  // namespace carom::bodies

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <utility>
 
 #include "protocol/base/error.hpp"
 #include "protocol/kinds/bodies/bodies.hpp"
@@ -20,6 +21,21 @@ void paint(Body<D>& body, std::optional<Color> color) {
   if (!color) return;
   body.color = to_rgba8(*color);
   body.has_color = true;
+}
+
+template <int D>
+void paint_in_group(Body<D>& body, const Gradient& gradient, std::int64_t index, std::int64_t count) {
+  paint(body, gradient(static_cast<double>(index) / static_cast<double>(std::max<std::int64_t>(count - 1, 1))));
+}
+
+// Names the item of `bodies` or of `groups` that a body starts from.
+std::string path_of_body(spec::Scene scene, std::int64_t id) {
+  const std::vector<std::int64_t> ids = ids_of(scene.bodies().value());
+  if (const auto listed = std::ranges::find(ids, id); listed != ids.end())
+    return fmt::format("bodies.{}", listed - ids.begin());
+  std::size_t group = 0;
+  for (id -= first_group_id(scene.bodies().value()); (id -= scene.groups()[group].count()) >= 0;) ++group;
+  return fmt::format("groups.{}", group);
 }
 
 template <int D>
@@ -61,8 +77,7 @@ double make_group(spec::Group group, std::uint64_t seed, std::int64_t& id, std::
     body.velocity = direction * speed.at(random.unit()) + 0.0;
     const double volume = kPi * body.radius * body.radius * (D == 2 ? 1 : body.radius * 4 / 3);
     body.mass = density ? density->at(random.unit()) * volume : mass.at(random.unit());
-    if (gradient)
-      paint(body, gradient(static_cast<double>(i) / static_cast<double>(std::max<std::int64_t>(count - 1, 1))));
+    if (gradient) paint_in_group(body, gradient, i, count);
   }
   return radius.high;
 }
@@ -124,16 +139,41 @@ std::vector<Body<D>> all_bodies(spec::Scene scene, const std::stop_token& stop) 
                                  .largest_radius = make_group<D>(groups[i], seed, id, bodies),
                                  .in_rows = groups[i].arrangement() == spec::Group::Arrangement::grid,
                                  .seed = ~seed};
-    const std::size_t placed = place_group<D>(bodies, first, placement, surfaces, stop);
-    if (placed == count) continue;
+    const Fit fit = place_group<D>(bodies, first, placement, surfaces, stop);
+    if (fit.count == count) continue;
+    const std::string blocker = fit.obstacle != kNobody ? fmt::format("obstacles.{}", fit.obstacle)
+                                : fit.body != kNobody   ? path_of_body(scene, bodies[fit.body].id)
+                                                        : "";
     throw Error(Fault{fmt::format("/groups/{}/count", i),
-                      fmt::format("{} bodies do not fit in the region without overlapping: {} would fit. Use fewer, a "
-                                  "smaller radius or a larger region",
-                                  count, placed)});
+                      blocker.empty()
+                          ? fmt::format("{} bodies do not fit in the region without overlapping: {} would fit. Use "
+                                        "fewer, a smaller radius or a larger region",
+                                        count, fit.count)
+                          : fmt::format("{} bodies cannot start in the region with {} in the way: {} would fit. Move "
+                                        "or shrink that, or use fewer bodies or a larger region",
+                                        count, blocker, fit.count)});
   }
   return bodies;
 }
 
+template <int D>
+void recolor_groups(spec::Scene scene, std::int64_t first_id, World<D>& world) {
+  // An edit can give a listed body an id that a group's body had.
+  std::vector<std::int64_t> listed = ids_of(scene.bodies().value());
+  std::ranges::sort(listed);
+  for (const spec::Group group : scene.groups()) {
+    const std::int64_t count = group.count(), first = std::exchange(first_id, first_id + count);
+    if (!group.gradient()) continue;
+    const Gradient gradient = gradient_of(*group.gradient());
+    world.recolor([&](Body<D>& body) {
+      if (body.id >= first && body.id < first + count && !std::ranges::binary_search(listed, body.id))
+        paint_in_group(body, gradient, body.id - first, count);
+    });
+  }
+}
+
+template void recolor_groups<2>(spec::Scene, std::int64_t, World<2>&);
+template void recolor_groups<3>(spec::Scene, std::int64_t, World<3>&);
 template Surroundings<2> surroundings_of<2>(spec::Scene);
 template Surroundings<3> surroundings_of<3>(spec::Scene);
 template Body<2> body_of<2>(spec::Body, Vector<2>, std::int64_t);

@@ -94,10 +94,9 @@ FireworksPlan::FireworksPlan(spec::Scene scene, const ForceField& forces)
 
 void FireworksPlan::check_apex(std::string pointer) const {
   if (has_apex()) return;
-  throw Error(
-      Fault{std::move(pointer),
-            R"(no force would bring a rocket to an apex, where it bursts: add one to "forces" that pulls down, )"
-            R"(such as {"type": "gravity", "vector": [0, -9.81]})"});
+  throw Error(Fault{
+      std::move(pointer),
+      R"(no force would bring a rocket to an apex, where it bursts: add one that pulls down, such as "gravity")"});
 }
 
 double FireworksPlan::flight_time(const Launch& launch) const {

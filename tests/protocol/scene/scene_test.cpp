@@ -93,16 +93,16 @@ TEST(Scene, TakesOnlyConvexPolygons) {
   expect_faults(polygon, {
                              {"[[0,0], [1,0]]", "/boundary/vertices", "3 to 64 items"},
                              {"[[0,0], [1,0], [0.4,0.4], [0,1]]", "/boundary/vertices/2",
-                              "vertex 2, [0.4, 0.4], makes the polygon concave"},
+                              "the vertex [0.4, 0.4] makes the polygon concave"},
                              {"[[0.4,0.4], [1,0], [0,0], [0,1]]", "/boundary/vertices/0", "concave"},
-                             {"[[0,0], [1,0], [0,1], [0,0]]", "/boundary/vertices/3", "repeats vertex 0"},
+                             {"[[0,0], [1,0], [0,1], [0,0]]", "/boundary/vertices/3", "[0, 0] repeats an earlier one"},
                              {"[[0,0], [0.1,0.3], [0.3,0.9]]", "/boundary/vertices", "no inside"},
                              {"[[0,1], [0.6,-0.8], [-0.95,0.3], [0.95,0.3], [-0.6,-0.8]]", "/boundary/vertices/2",
                               "the edges cross"},
                          });
   EXPECT_THAT(refusal([] { polygon("[[0,0], [1,1], [1,0], [0,1]]"); }).what(), HasSubstr("crossed"));
   EXPECT_THAT(refusal([] { polygon("[[0,0], [2,0], [1,0], [0,1]]"); }).what(),
-              HasSubstr("vertex 1, [2, 0], turns straight back"));
+              HasSubstr("/boundary/vertices/1: the vertex [2, 0] turns straight back"));
 }
 
 TEST(Scene, KeepsAndIgnoresKeysThatAreNotInUse) {

@@ -266,7 +266,7 @@ TEST(Mechanics, RefusesBadScenesByPlace) {
               HasSubstr(R"(/particles/0/forces/0/1: column 3: unknown name "sni"; did you mean "sin"?)"));
   EXPECT_THAT(refused(fmt::format(R"({{"events": [{{"when": "{:(>10000}"}}]}})", "")),
               HasSubstr("up to 4096 characters"));
-  EXPECT_THAT(refused(R"({"id": 4}, {"id": 4})"), HasSubstr("/particles/1/id: item 0 already has"));
+  EXPECT_THAT(refused(R"({"id": 4}, {"id": 4})"), HasSubstr("/particles/1/id: an earlier item already has"));
   EXPECT_THAT(refused("{}", "", R"({"type": "spring", "between": [0, 7]})"), HasSubstr("/interactions/0/between/1"));
   EXPECT_THAT(refused("{}", R"("dt": 1e-15)"), HasSubstr("/world/dt"));
   EXPECT_THAT(refusal_of([] { Scene::read(R"({"particulas": [{"forces": [{"vec": ["", "x +"]}]}]})"); }),
