@@ -22,7 +22,8 @@ carom_sources(sources math engine film kinds playback)
 carom_library(carom_renderer renderer ${sources})
 target_link_libraries(carom_renderer PUBLIC carom_spec PRIVATE carom_glad fmt::fmt glm::glm PkgConfig::HIGHWAY TBB::tbb)
 target_link_libraries(carom_renderer PRIVATE Freetype::Freetype ${SHAPING_LINK_LIBRARIES})
-carom_vectorize(film/cpu/splatter.cpp kinds/mechanics/integrator.cpp)
+carom_vectorize(film/cpu/splatter.cpp kinds/mechanics/dynamics.cpp kinds/mechanics/fixed_step.cpp
+  kinds/mechanics/guards.cpp)
 
 cmake_path(GET CAROM_FONT PARENT_PATH font_folder)
 carom_embed(carom_renderer font_files ${font_folder} ${CAROM_FONT})

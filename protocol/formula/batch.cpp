@@ -2,16 +2,14 @@
 // instruction whose operands are all shared, such as cos(0.2*t), runs once for the whole batch.
 #include <algorithm>
 #include <cmath>
+#include <cstring>
 
 #include "protocol/base/cloned.hpp"
-#include "protocol/formula/formula.hpp"
+
 #include "protocol/formula/program.hpp"
 
-namespace carom {
-namespace formula {
+namespace carom::formula {
 namespace {
-
-using Column = Formula::Column;
 
 constexpr std::size_t kLanes = 128;  // Keeps the temporaries in the nearest cache.
 
@@ -60,40 +58,45 @@ CAROM_CLONED void run_lanes(const Instruction& instruction, double* out, std::si
   }
 }
 
-CAROM_CLONED void add_lanes(double* sums, std::size_t count, Column values) {
-  map(sums, count, {sums}, values, [](double sum, double value) { return sum + value; });
-}
+struct Temporary {
+  alignas(32) double values[kLanes];
+  bool is_shared;
+};
 
 }  // namespace
-}  // namespace formula
 
-void Formula::add_to(std::span<double> sums, std::span<const Column> values) const {
-  using namespace formula;
-  const Program& program = *program_;
-  // Each is written before it is read.
-  alignas(64) double temporaries[kMaxTemporaries][kLanes];
-  bool is_shared[kMaxTemporaries];
-  for (std::size_t first = 0; first < sums.size(); first += kLanes) {
-    const std::size_t count = std::min(kLanes, sums.size() - first);
+void Program::run(const Column* inputs, double* const* out, std::size_t count) const {
+  Scratch<Temporary> scratch(temporaries);
+  Temporary* const held = scratch.data();
+  for (std::size_t first = 0; first < count; first += kLanes) {
+    const std::size_t lanes = std::min(kLanes, count - first);
     const auto column = [&](Operand operand) -> Column {
-      if (operand.bank == Operand::constant) return {&program.constants[operand.index], true};
-      if (operand.bank == Operand::temporary) return {temporaries[operand.index], is_shared[operand.index]};
-      const Column& variable = values[operand.index];
+      if (operand.bank == Operand::constant) return {&constants[operand.index], true};
+      if (operand.bank == Operand::temporary) return {held[operand.index].values, held[operand.index].is_shared};
+      const Column& variable = inputs[operand.index];
       return variable.is_shared ? variable : Column{variable.values + first};
     };
-    for (const Instruction& instruction : program.instructions) {
+    for (const Instruction& instruction : instructions) {
       const Column a = column(instruction.operands[0]), b = column(instruction.operands[1]),
                    c = column(instruction.operands[2]);
-      double* out = temporaries[instruction.target];
-      is_shared[instruction.target] = a.is_shared && b.is_shared && c.is_shared;
-      if (is_shared[instruction.target]) {
-        *out = evaluate(instruction, *a.values, *b.values, *c.values);
+      auto& [values, is_shared] = held[instruction.target];
+      is_shared = a.is_shared && b.is_shared && c.is_shared;
+      if (is_shared) {
+        *values = evaluate(instruction, *a.values, *b.values, *c.values);
+      } else if (instruction.operation == Operation::select && a.is_shared) {
+        const Column chosen = is_true(*a.values) ? b : c;
+        is_shared = chosen.is_shared;
+        std::memmove(values, chosen.values, (is_shared ? 1 : lanes) * sizeof(double));
       } else {
-        run_lanes(instruction, out, count, a, b, c);
+        run_lanes(instruction, values, lanes, a, b, c);
       }
     }
-    add_lanes(&sums[first], count, column(program.result));
+    for (std::size_t i = 0; i < results.size(); ++i) {
+      const Column result = column(results[i]);
+      result.is_shared ? std::fill_n(out[i] + first, lanes, *result.values)
+                       : std::copy_n(result.values, lanes, out[i] + first);
+    }
   }
 }
 
-}  // namespace carom
+}  // namespace carom::formula

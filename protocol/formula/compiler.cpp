@@ -52,7 +52,7 @@ class Compiler {
 
   Program compile() && {
     if (peek().type == Token::Type::end) refuse(1, "the formula is empty");
-    program_.result = expression(kChoice);
+    program_.results = {expression(kChoice)};
     if (peek().is(")")) refuse(peek().column, "this ) closes nothing");
     if (peek().type != Token::Type::end) unexpected("an operator");
     return std::move(program_);
@@ -137,7 +137,7 @@ class Compiler {
     auto variable = std::ranges::find(variables_, token.text);
     if (variable == variables_.end()) variable = std::ranges::find(variables_, name);
     if (variable != variables_.end())
-      return {Operand::variable, static_cast<std::uint16_t>(variable - variables_.begin())};
+      return {Operand::variable, static_cast<std::uint32_t>(variable - variables_.begin())};
 
     if (name.starts_with("math.")) name.erase(0, 5);
     for (const auto& [known, value] : kConstants) {
@@ -188,7 +188,7 @@ class Compiler {
 
   Operand constant(double value) {
     program_.constants.push_back(value);
-    return {Operand::constant, static_cast<std::uint16_t>(program_.constants.size() - 1)};
+    return {Operand::constant, static_cast<std::uint32_t>(program_.constants.size() - 1)};
   }
 
   // Adds an instruction, unless its result is known now. Temporaries form a stack, with the operands on top.
@@ -200,6 +200,7 @@ class Compiler {
     }
     temporaries_ -= std::ranges::count(instruction.operands, Operand::temporary, &Operand::bank);
     instruction.target = temporaries_++;
+    program_.temporaries = std::max(program_.temporaries, temporaries_);
     program_.instructions.push_back(instruction);
     return {Operand::temporary, instruction.target};
   }
@@ -208,7 +209,7 @@ class Compiler {
   const std::vector<std::string> variables_;
   const Formula::Parameters& parameters_;
   std::size_t next_ = 0, depth_ = 0;
-  std::uint16_t temporaries_ = 0;
+  std::uint32_t temporaries_ = 0;
   Program program_;
 };
 
@@ -230,8 +231,12 @@ std::string Formula::objection_to_name(std::string_view name, const std::vector<
   return is_constant ? plain + " is a constant of formulas already" : "";
 }
 
-double Formula::operator()(std::span<const double> values) const { return program_->run(values); }
+double Formula::operator()(std::span<const double> values) const { return (*program_)(values.data()); }
 
-bool Formula::holds(std::span<const double> values) const { return formula::is_true(program_->run(values)); }
+bool Formula::holds(std::span<const double> values) const { return formula::is_true((*this)(values)); }
+
+std::size_t Formula::comparisons() const {
+  return std::ranges::count_if(program_->instructions, formula::is_comparison, &formula::Instruction::operation);
+}
 
 }  // namespace carom

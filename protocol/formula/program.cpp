@@ -1,5 +1,6 @@
 #include "protocol/formula/program.hpp"
 
+#include <algorithm>
 #include <bit>
 #include <cmath>
 #include <limits>
@@ -52,42 +53,48 @@ CAROM_CLONED void sine_of_each(const double* angles, double* results, std::size_
 void sin_of_each(const double* angles, double* results, std::size_t count) { sine_of_each(angles, results, count, 0); }
 void cos_of_each(const double* angles, double* results, std::size_t count) { sine_of_each(angles, results, count, 1); }
 
+using Shape = Function::Shape;
+
 constexpr Function kFunctions[] = {
-    {"abs", 1, [](double x, double) { return std::abs(x); }, 0, abs_of_each},
+    {"abs", 1, [](double x, double) { return std::abs(x); }, Shape::absolute, 0, abs_of_each},
     {"acos", 1, [](double x, double) { return std::acos(x); }},
     {"acosh", 1, [](double x, double) { return std::acosh(x); }},
     {"asin", 1, [](double x, double) { return std::asin(x); }},
     {"asinh", 1, [](double x, double) { return std::asinh(x); }},
     {"atan", 1, [](double x, double) { return std::atan(x); }},
-    {"atan2", 2, [](double y, double x) { return std::atan2(y, x); }},
+    {"atan2", 2, [](double y, double x) { return std::atan2(y, x); }, Shape::angle},
     {"atanh", 1, [](double x, double) { return std::atanh(x); }},
     {"cbrt", 1, [](double x, double) { return std::cbrt(x); }},
-    {"ceil", 1, [](double x, double) { return std::ceil(x); }},
-    {"clz32", 1, [](double x, double) -> double { return std::countl_zero(to_uint32(x)); }},
-    {"cos", 1, [](double x, double) { return cosine(x); }, 0, cos_of_each},
-    {"cosh", 1, [](double x, double) { return std::cosh(x); }},
-    {"exp", 1, [](double x, double) { return std::exp(x); }},
-    {"expm1", 1, [](double x, double) { return std::expm1(x); }},
-    {"floor", 1, [](double x, double) { return std::floor(x); }},
-    {"fround", 1, [](double x, double) -> double { return static_cast<float>(x); }},
-    {"hypot", Function::kAnyCount, [](double a, double b) { return std::hypot(a, b); }, 0},
-    {"imul", 2, [](double a, double b) -> double { return static_cast<std::int32_t>(to_uint32(a) * to_uint32(b)); }},
+    {"ceil", 1, [](double x, double) { return std::ceil(x); }, Shape::stairs},
+    {"clz32", 1, [](double x, double) -> double { return std::countl_zero(to_uint32(x)); }, Shape::bits},
+    {"cos", 1, [](double x, double) { return cosine(x); }, Shape::wave, 0, cos_of_each},
+    {"cosh", 1, [](double x, double) { return std::cosh(x); }, Shape::hyperbolic},
+    {"exp", 1, [](double x, double) { return std::exp(x); }, Shape::exponential},
+    {"expm1", 1, [](double x, double) { return std::expm1(x); }, Shape::exponential},
+    {"floor", 1, [](double x, double) { return std::floor(x); }, Shape::stairs},
+    {"fround", 1, [](double x, double) -> double { return static_cast<float>(x); }, Shape::stairs},
+    {"hypot", Function::kAnyCount, [](double a, double b) { return std::hypot(a, b); }, Shape::length, 0},
+    {"imul", 2, [](double a, double b) -> double { return static_cast<std::int32_t>(to_uint32(a) * to_uint32(b)); },
+     Shape::bits},
     {"ln", 1, [](double x, double) { return std::log(x); }},
     {"log", 1, [](double x, double) { return std::log(x); }},
     {"log10", 1, [](double x, double) { return std::log10(x); }},
     {"log1p", 1, [](double x, double) { return std::log1p(x); }},
     {"log2", 1, [](double x, double) { return std::log2(x); }},
-    {"max", Function::kAnyCount, [](double a, double b) { return a > b || std::isnan(a) ? a : b; }, -kInfinity},
-    {"min", Function::kAnyCount, [](double a, double b) { return a < b || std::isnan(a) ? a : b; }, kInfinity},
-    {"pow", 2, power},
-    {"round", 1, [](double x, double) { return x - std::trunc(x) == -0.5 ? std::ceil(x) : std::round(x); }},
-    {"sign", 1, [](double x, double) { return is_true(x) ? std::copysign(1.0, x) : x; }},
-    {"sin", 1, [](double x, double) { return sine(x); }, 0, sin_of_each},
-    {"sinh", 1, [](double x, double) { return std::sinh(x); }},
-    {"sqrt", 1, [](double x, double) { return std::sqrt(x); }, 0, sqrt_of_each},
-    {"tan", 1, [](double x, double) { return std::tan(x); }},
-    {"tanh", 1, [](double x, double) { return std::tanh(x); }},
-    {"trunc", 1, [](double x, double) { return std::trunc(x); }},
+    {"max", Function::kAnyCount, [](double a, double b) { return a > b || std::isnan(a) ? a : b; }, Shape::greatest,
+     -kInfinity},
+    {"min", Function::kAnyCount, [](double a, double b) { return a < b || std::isnan(a) ? a : b; }, Shape::least,
+     kInfinity},
+    {"pow", 2, power, Shape::power},
+    {"round", 1, [](double x, double) { return x - std::trunc(x) == -0.5 ? std::ceil(x) : std::round(x); },
+     Shape::stairs},
+    {"sign", 1, [](double x, double) { return is_true(x) ? std::copysign(1.0, x) : x; }, Shape::stairs},
+    {"sin", 1, [](double x, double) { return sine(x); }, Shape::wave, 0, sin_of_each},
+    {"sinh", 1, [](double x, double) { return std::sinh(x); }, Shape::hyperbolic},
+    {"sqrt", 1, [](double x, double) { return std::sqrt(x); }, Shape::smooth, 0, sqrt_of_each},
+    {"tan", 1, [](double x, double) { return std::tan(x); }, Shape::tangent},
+    {"tanh", 1, [](double x, double) { return std::tanh(x); }, Shape::hyperbolic},
+    {"trunc", 1, [](double x, double) { return std::trunc(x); }, Shape::stairs},
 };
 
 [[gnu::always_inline]] inline double apply(const Instruction& instruction, double a, double b, const double& c) {
@@ -120,15 +127,27 @@ std::span<const Function> functions() { return kFunctions; }
 
 double evaluate(const Instruction& instruction, double a, double b, double c) { return apply(instruction, a, b, c); }
 
-double Program::run(std::span<const double> variables) const {
-  double temporaries[kMaxTemporaries];  // Each is written before it is read.
-  const double* const banks[] = {constants.data(), variables.data(), temporaries};
+void Program::run(const double* inputs, double* out) const {
+  Scratch<double> scratch(temporaries);
+  double* const held = scratch.data();
+  const double* const banks[] = {constants.data(), inputs, held};
   const auto value = [&banks](Operand operand) -> const double& { return banks[operand.bank][operand.index]; };
   for (const Instruction& instruction : instructions) {
     const auto& [a, b, c] = instruction.operands;
-    temporaries[instruction.target] = apply(instruction, value(a), value(b), value(c));
+    held[instruction.target] = apply(instruction, value(a), value(b), value(c));
   }
-  return value(result);
+  for (const Operand result : results) *out++ = value(result);
+}
+
+bool Program::may_be_steep() const {
+  return std::ranges::any_of(instructions, [&](const Instruction& instruction) {
+    const Shape shape = instruction.operation == Operation::call    ? kFunctions[instruction.function].shape
+                        : instruction.operation == Operation::power ? Shape::power
+                                                                    : Shape::smooth;
+    const Operand exponent = instruction.operands[1];
+    if (shape != Shape::power) return shape == Shape::exponential || shape == Shape::hyperbolic;
+    return exponent.bank != Operand::constant || std::abs(constants[exponent.index]) > kSteepPower;
+  });
 }
 
 }  // namespace carom::formula

@@ -140,6 +140,18 @@ std::size_t checked_size(Value scene) {
                           kMaxDocumentBytes >> 20));
 }
 
+// A setting that adds a parameter which no formula uses is a misspelling, and would otherwise do nothing.
+void refuse_stray_parameter(const Document& scene, const Kind& kind, Value declared, const KeyPath& path) {
+  if (path.size() != 2 || path[0] != "parameters" || declared[path[1]].is_set()) return;
+  Json without = scene.json();
+  if (without["parameters"].erase(path[1]) == 0 || !kind.table.rule(Value{&without}).empty()) return;
+  std::vector<std::string> names(declared.size());
+  for (std::size_t i = 0; i < names.size(); ++i) names[i] = declared.key(i);
+  throw Error(
+      Fault{child_pointer("/parameters", path[1]), "the scene has no such parameter, and no formula uses it" +
+                                                       (names.empty() ? "" : "; " + suggestion(path[1], names))});
+}
+
 Document make_valid(Json scene, const std::vector<Setting>& settings) {
   if (const Importer* importer = importer_of(Value{&scene})) scene = importer->convert(scene);
   if (!scene.is_object()) throw Error(Fault{"", R"(a scene must be a JSON object, such as {"kind": "billiards"})"});
@@ -155,10 +167,14 @@ Document make_valid(Json scene, const std::vector<Setting>& settings) {
   explain_missing_kind(Value{&scene});
   const Kind& kind = find_kind(Value{&scene}["kind"]);
 
+  const Json declared = Value{&scene}["parameters"].json();
   Faults faults;
   for (const Setting& setting : settings) faults.collect("", [&] { apply_setting(scene, kind.table, setting); });
   faults.throw_if_any();
-  return with_checked_timeline(validate(kind.table, scene), kind);
+  Document valid = with_checked_timeline(validate(kind.table, scene), kind);
+  for (const Setting& setting : settings)
+    refuse_stray_parameter(valid, kind, Value{&declared}, split_path(setting.path));
+  return valid;
 }
 
 // A copy whose performances have no steps, if it has any that do.

@@ -12,7 +12,7 @@ namespace carom {
 namespace {
 
 constexpr std::string_view kParticlesHeader = "t,id,x,y,z,vx,vy,vz,radius,mass,color\n";
-constexpr std::string_view kStatsHeader = "t,count,kinetic,potential,px,py,pz,collisions\n";
+constexpr std::string_view kStatsHeader = "t,count,kinetic,potential,px,py,pz,collisions,work\n";
 constexpr std::string_view kEventsHeader = "t,id,event,x,y,z,vx,vy,vz\n";
 
 // 3 × 0.1 is 0.30000000000000004, and people mean 0.3.
@@ -35,7 +35,8 @@ void write_particles(Playback& playback, double time, const TextSink& sink, cons
 
 void write_stats(Playback& playback, double time, const TextSink& sink, const std::stop_token& stop) {
   const auto [count, kinetic, potential, work, p, collisions, speeds] = playback.totals(stop);
-  sink(fmt::format("{},{},{},{},{},{},{},{}\n", time, count, kinetic, potential, p[0], p[1], p[2], collisions));
+  sink(
+      fmt::format("{},{},{},{},{},{},{},{},{}\n", time, count, kinetic, potential, p[0], p[1], p[2], collisions, work));
 }
 
 // A spreadsheet would run text that starts like a formula, unless an apostrophe leads it.

@@ -52,7 +52,7 @@ struct Cloud {
 
   static std::array<double, 3> start_of(int i) { return {2.0 + i % 7, 1.0 + i % 11, 1 + i / 1000.0}; }
 
-  Scene scene(int count) const {
+  Scene scene(int count, std::string_view integrator = "verlet") const {
     std::vector<std::string> particles;
     particles.reserve(count);
     for (int i = 0; i < count; ++i) {
@@ -60,11 +60,18 @@ struct Cloud {
                                       kMass, fmt::join(start_of(i), ","), fmt::join(force, R"(",")")));
     }
     return Scene::read(
-        fmt::format(R"({{"kind": "mechanics", "world": {{"gravity": 0, "ground": false}}, "particles": [{}]}})",
-                    fmt::join(particles, ",")));
+        fmt::format(R"({{"kind": "mechanics", "world": {{"gravity": 0, "ground": false, "integrator": "{}"}},
+                        "particles": [{}]}})",
+                    integrator, fmt::join(particles, ",")));
   }
 };
 
 inline constexpr Cloud kSineField{"sine field", {"sin(y) - 0.2*vx", "sin(z) - 0.2*vy", "cos(x) - 0.2*vz"}};
+inline constexpr Cloud kClouds[] = {
+    {"damped spring", {"-0.5*x - 0.1*vx", "-0.5*y - 0.1*vy", "-0.5*z - 0.1*vz"}},
+    {"inverse square", {"-x/(x^2+y^2+z^2)^1.5", "-y/(x^2+y^2+z^2)^1.5", "-z/(x^2+y^2+z^2)^1.5"}},
+    {"driven ring", {"-x*abs(cos(t*0.2))", "-y*abs(cos(t*0.2))", "-z*0.5 + 20*tanh(sin(t + 0.31))"}},
+    kSineField,
+};
 
 }  // namespace carom::testing

@@ -24,13 +24,6 @@ using Triple = std::array<double, 3>;
 constexpr double kStep = 0.001, kMass = Cloud::kMass, kTarget = 3;
 constexpr int kRounds = 5, kTicksARound = 12, kStepsARound = 200;
 
-constexpr Cloud kCases[] = {
-    {"damped spring", {"-0.5*x - 0.1*vx", "-0.5*y - 0.1*vy", "-0.5*z - 0.1*vz"}},
-    {"inverse square", {"-x/(x^2+y^2+z^2)^1.5", "-y/(x^2+y^2+z^2)^1.5", "-z/(x^2+y^2+z^2)^1.5"}},
-    {"driven ring", {"-x*abs(cos(t*0.2))", "-y*abs(cos(t*0.2))", "-z*0.5 + 20*tanh(sin(t + 0.31))"}},
-    testing::kSineField,
-};
-
 class Peer {
  public:
   Peer(const Cloud& test, int count) : particles_(count) {
@@ -115,7 +108,7 @@ int main() {
   fmt::print("{:<16}{:>10}{:>10}{:>10}{:>8}{:>14}\n", "force", "particles", "Carom", "muparser", "times",
              "metres apart");
   bool met = true;
-  for (const Cloud& test : kCases) met = compare(engine, test, 10'000) && met;
-  for (const int count : {1250, 2500, 5000, 20'000}) compare(engine, kCases[0], count);
+  for (const Cloud& test : testing::kClouds) met = compare(engine, test, 10'000) && met;
+  for (const int count : {1250, 2500, 5000, 20'000}) compare(engine, testing::kClouds[0], count);
   return met ? 0 : 1;
 }

@@ -57,8 +57,11 @@ for (const version of readdirSync(releases)) {
           const now = simulated(path("scenes", name, "checked.json"), file.replace(".csv", ""));
           assertSameTable(now, text("scenes", name, file), `${name}/${file}`);
         } else {
-          const now = output(`carom check '${path("scenes", name, file)}'`).toString();
-          assertKept(JSON.parse(now), checked, `${name}/${file}`);
+          const now = JSON.parse(output(`carom check '${path("scenes", name, file)}'`).toString());
+          // The one default that has changed, as the changelog says. A stored scene names its integrator, and keeps it.
+          const leavesItOut = name === "mechanics-defaults" && file === "scene.json";
+          const world = leavesItOut ? { ...checked.world, integrator: "auto" } : checked.world;
+          assertKept(now, world ? { ...checked, world } : checked, `${name}/${file}`);
         }
       }
     }

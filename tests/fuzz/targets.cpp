@@ -10,7 +10,7 @@
 #include <stdexcept>
 
 #include "protocol/base/text.hpp"
-#include "protocol/formula/formula.hpp"
+#include "protocol/formula/graph.hpp"
 #include "protocol/kinds/mechanics/lab_file.hpp"
 #include "protocol/kinds/mechanics/mechanics.hpp"
 #include "protocol/presets/presets.hpp"
@@ -153,26 +153,33 @@ void check_evaluators(const Formula& formula) {
       1.5, -7.25, 1e-310, 1e9,  -1e308, HUGE_VAL, +std::numeric_limits<double>::quiet_NaN()};
   constexpr std::size_t kRows = kAwkward.size();
   std::vector<std::array<double, kRows>> table(kForceVariables.size());
-  std::vector<Formula::Column> columns;
+  std::vector<formula::Column> columns;
   for (std::size_t i = 0; i < table.size(); ++i) {
     const bool is_shared = i % 4 == 0;
     for (std::size_t row = 0; row < kRows; ++row) table[i][row] = kAwkward[(5 + i + (is_shared ? 0 : row * i)) % kRows];
     columns.push_back({table[i].data(), is_shared});
   }
-  std::array<double, kRows> sums{};
-  formula.add_to(sums, columns);
-  std::uint64_t sides = 0;
+  std::array<double, kRows> results{};
+  formula.program().run(columns.data(), std::array{results.data()}.data(), kRows);
+
+  formula::Graph graph;
+  std::vector<formula::Graph::Node> nodes(table.size());
+  for (std::size_t i = 0; i < nodes.size(); ++i) nodes[i] = graph.variable(i);
+  std::vector<formula::Graph::Switch> switches;
+  const formula::Graph::Node root = graph.insert(formula, nodes);
+  const formula::Program rewritten = graph.compile({root, graph.derivative(root, nodes), graph.split(root, 1).first});
+  graph.compile({graph.freeze(root, switches, nodes.size())});
   for (std::size_t row = 0; row < kRows; ++row) {
     std::vector<double> values;
-    std::vector<Formula::Jet> jets;
+    std::vector<formula::Enclosure> points;
     for (const auto& column : table) {
       values.push_back(column[row]);
-      jets.push_back({column[row], 1, -0.5});
+      points.push_back(formula::Enclosure::of(column[row]));
     }
-    const double value = formula(values);
-    require(same_bits(sums[row], 0 + value), "a batch gives the bits that one evaluation does");
-    require(same_bits(formula.differentiated(jets).value, value), "differentiating leaves the value as it is");
-    if (formula.comparisons() <= Formula::kMostComparisons) sides = formula.judge(values, sides).sides;
+    const double value = formula(values), enclosed = formula.program()(points.data()).low;
+    require(same_bits(results[row], value), "a batch gives the bits that one evaluation does");
+    require(enclosed == value || same_bits(enclosed, value), "the enclosure of a point is its value");
+    rewritten.run(values.data(), std::array<double, 3>{}.data());
   }
 }
 

@@ -128,7 +128,7 @@ Json particle_of(Value theirs) {
 }
 
 Json world_of(Value settings) {
-  Json world = Json::object();
+  Json world = {{"integrator", "verlet"}};
   if (settings["gravity"].is_set() && !settings["gravity"].flag()) world["gravity"] = 0;
   copy(world, "friction", settings["friction"]);
   copy(world, "ground", settings["collisibleGround"]);

@@ -68,7 +68,7 @@ Parameter world() {
                            "auto adapts its steps to keep the error tiny. The others take fixed steps, for lessons on "
                            "step size: velocity Verlet is of second order, and Runge-Kutta of fourth.",
                            {"auto", "verlet", "rk4"})
-                        .by_default("verlet"),
+                        .by_default("auto"),
                     number("time_scale", "Simulated seconds in a second of playback.")
                         .within(1e-15, 1e18)
                         .by_default(1)

@@ -68,10 +68,8 @@ std::vector<Arrow> arrows_of(const DrawContext& context) {
       add(force.vector, typical_force, kind_of(force.source, context.theme).color, symbol_of(force, context.theme),
           "N");
     };
-    if (mode == Forces::resultant)
-      add_force({Source::resultant, motion.acceleration * context.model.particles[i].mass});
-    if (mode == Forces::each)
-      std::ranges::for_each(forces_on(context.model, context.particles, i, context.snapshot.world.time()), add_force);
+    if (mode == Forces::resultant) add_force({Source::resultant, motion.acceleration * context.particles[i].mass});
+    if (mode == Forces::each) std::ranges::for_each(forces_on(context.snapshot.world, i), add_force);
     if (velocities) add(motion.velocity, survey.speed, kVelocityArrow.color, "v", "m/s");
   }
   return arrows;

@@ -2,71 +2,95 @@
 
 #include <algorithm>
 
+#include "renderer/kinds/mechanics/world.hpp"
+
 namespace carom::mechanics {
+namespace {
 
-std::vector<Force> forces_on(const Model& model, std::span<const Particle> particles, std::size_t index, double time) {
-  using Source = Force::Source;
-  const Particle& particle = particles[index];
-  const double mass = model.particles[index].mass;
-  if (mass == 0 || particle.stopped) return {};
-  const Place position = particle.motion.position, velocity = particle.motion.velocity;
+using Source = Force::Source;
 
-  std::vector<Force> forces;
-  const auto values = variables_of(time - particle.born, position, velocity, mass);
-  for (const Law::Term& term : model.law_of(index).terms) {
-    if (forces.empty() || forces.back().number != term.force) forces.push_back({Source::formula, {}, term.force});
-    forces.back().vector[term.axis] = term.formula(values);
-  }
+void add_interactions(std::vector<Force>& forces, const World& world, std::size_t index) {
+  const Model& model = world.model();
+  const std::span<const Particle> particles = world.particles();
+  const Motion& motion = particles[index].motion;
   for (const Spring& spring : model.springs) {
     const Particle& other = particles[spring.from == index ? spring.to : spring.from];
     if ((spring.from != index && spring.to != index) || other.stopped) continue;
-    forces.push_back(
-        {Source::spring, pull_of(spring, other.motion.position - position, other.motion.velocity - velocity)});
+    const Place apart = other.motion.position - motion.position;
+    forces.push_back({Source::spring, pull_of(spring, apart, other.motion.velocity - motion.velocity).force});
+  }
+  for (std::size_t i = 0; i < model.links.size(); ++i) {
+    const Link& link = model.links[i];
+    if (link.from != index && link.to != index) continue;
+    const Place apart = particles[link.from == index ? link.to : link.from].motion.position - motion.position;
+    forces.push_back({link.is_rope ? Source::rope : Source::rod, apart * (world.tensions()[i] / link.length)});
   }
   for (const Gravitation& gravitation : model.gravitations) {
     if (std::ranges::count(gravitation.among, index) == 0) continue;
     Place pull{};
     for (const std::size_t other : gravitation.among) {
       if (other == index || particles[other].stopped) continue;
-      pull += pull_of(gravitation, particles[other].motion.position - position) * model.particles[other].mass;
+      pull += pull_of(gravitation, particles[other].motion.position - motion.position) * particles[other].mass;
     }
-    forces.push_back({Source::gravitation, pull * mass});
+    forces.push_back({Source::gravitation, pull * particles[index].mass});
   }
-  forces.push_back({Source::weight, {0, 0, -mass * model.gravity}});
-  if (!particle.grounded) return forces;
+}
 
-  Place sum{};
-  for (const Force& force : forces) sum += force.vector;
-  const Place ground = support(sum, Point{velocity}, model.friction);
-  forces.push_back({Source::normal, {0, 0, ground.z}});
-  forces.push_back({Source::friction, {ground.x, ground.y, 0}});
+}  // namespace
+
+double typed_energy(const Model& model, std::size_t index, Place position, double mass) {
+  double energy = 0;
+  for (const Potential& potential : model.law_of(index).potentials)
+    energy += potential.at(position, model.particles[index].position, mass);
+  return energy;
+}
+
+std::vector<Force> forces_on(const World& world, std::size_t index) {
+  const Model& model = world.model();
+  const Particle& particle = world.particles()[index];
+  if (model.law_of(index).gives != Law::Gives::force || particle.stopped) return {};
+  const auto& [position, velocity, acceleration] = particle.motion;
+
+  std::vector<Force> forces;
+  const auto values = variables_of(world.time() - particle.born, position, velocity, particle.mass);
+  for (const Law::Term& term : model.law_of(index).terms) {
+    if (forces.empty() || forces.back().number != term.force) forces.push_back({Source::formula, {}, term.force});
+    const double value = term.formula(values);
+    forces.back().vector[term.axis] = std::isfinite(value) ? value : 0;  // At rest, vx/v has no value.
+  }
+  add_interactions(forces, world, index);
+  forces.push_back({Source::weight, {0, 0, -particle.mass * model.gravity}});
+
+  // The ground and dry friction give whatever is missing.
+  Place reaction = acceleration * particle.mass;
+  for (const Force& force : forces) reaction -= force.vector;
+  if (particle.grounded) forces.push_back({Source::normal, {0, 0, std::exchange(reaction.z, 0)}});
+  if (particle.has_friction) forces.push_back({Source::friction, reaction});
   return forces;
 }
 
-double potential_energy(const Model& model, std::span<const Particle> particles) {
-  double energy = 0;
-  const auto apart = [&](std::size_t a, std::size_t b) {
-    return glm::distance(particles[a].motion.position, particles[b].motion.position);
-  };
-  for (std::size_t i = 0; i < particles.size(); ++i) {
-    if (!particles[i].stopped) energy += model.particles[i].mass * model.gravity * particles[i].motion.position.z;
-  }
-  for (const Spring& spring : model.springs) {
-    if (particles[spring.from].stopped || particles[spring.to].stopped) continue;
-    const double stretch = apart(spring.from, spring.to) - spring.length;
-    energy += spring.stiffness * stretch * stretch / 2;
-  }
-  for (const auto& [among, constant, softening] : model.gravitations) {
-    for (const std::size_t a : among) {
-      for (const std::size_t b : among) {
-        if (a >= b || particles[a].stopped || particles[b].stopped) continue;
-        const double distance = apart(a, b);
-        energy -= constant * model.particles[a].mass * model.particles[b].mass /
-                  std::sqrt(distance * distance + softening * softening);
-      }
+Energy energy_of(const World& world) {
+  const Model& model = world.model();
+  const std::span<const Particle> particles = world.particles();
+  std::vector<Energy> own(particles.size());
+  world.for_particles([&](std::size_t first, std::size_t last) {
+    for (std::size_t i = first; i < last; ++i) {
+      if (model.law_of(i).gives != Law::Gives::force || particles[i].stopped) continue;
+      const auto& [position, velocity, acceleration] = particles[i].motion;
+      const double mass = particles[i].mass;
+      own[i] = {glm::dot(velocity * mass, velocity) / 2,
+                mass * model.gravity * position.z + typed_energy(model, i, position, mass)};
     }
-  }
-  return energy;
+  });
+  Energy sum;
+  for (const Energy& one : own) sum = {sum.kinetic + one.kinetic, sum.potential + one.potential};
+  // A spring between anchors is stepped by no group, so nothing would count the work that stretches it.
+  std::vector<Spring> springs = model.springs;
+  std::erase_if(springs, [&](const Spring& one) { return model.is_anchor(one.from) && model.is_anchor(one.to); });
+  sum.potential += interaction_energy(springs, model.gravitations, [&](std::size_t i) {
+    return Body{particles[i].motion.position, particles[i].mass, particles[i].stopped};
+  });
+  return sum;
 }
 
 }  // namespace carom::mechanics

@@ -1,36 +1,67 @@
-// The forces that are not formulas, for the integrator, the arrows and the energy alike.
+// The forces that are not formulas, for the equations of motion, the arrows and the energy alike.
 #pragma once
 
 #include <span>
 #include <vector>
 
 #include "renderer/kinds/mechanics/state.hpp"
+#include "renderer/math/forces.hpp"
 
 namespace carom::mechanics {
 
-// The force on the spring's first end, given the second's position and velocity relative to it.
-inline Place pull_of(const Spring& spring, Place apart, Place parting) {
+class World;
+
+struct SpringPull {
+  Place force;   // The force on the first end.
+  double power;  // The power of the damping.
+};
+
+// `apart` and `parting` are the second end's position and velocity relative to the first.
+inline SpringPull pull_of(const Spring& spring, Place apart, Place parting) {
   const double length = glm::length(apart);
   if (length == 0) return {};
   const Place along = apart / length;
-  return along * (spring.stiffness * (length - spring.length) + spring.damping * glm::dot(parting, along));
+  const double rate = glm::dot(parting, along);
+  return {along * (spring.stiffness * (length - spring.length) + spring.damping * rate), -spring.damping * rate * rate};
 }
 
-// The force towards the other particle, for each kilogram of both. This is minus the gradient of −G/√(r² + softening²).
+// The force towards the other particle, for each kilogram of both.
 inline Place pull_of(const Gravitation& gravitation, Place apart) {
-  const double squared = glm::dot(apart, apart) + gravitation.softening * gravitation.softening;
-  return apart * (gravitation.constant / (squared * std::sqrt(squared)));
+  const double softening = gravitation.softening;
+  return apart * (gravitation.constant * well_falloff(glm::dot(apart, apart), softening * softening));
 }
 
-// What the ground adds to the sum of all else: friction as x and y, and the normal force as z. Friction opposes the
-// sliding or, at rest, as much of the push as it can.
-inline Place support(Place others, Point sliding, double friction) {
-  const double normal = std::max(-others.z, 0.0), most = friction * normal;
-  if (most == 0) return {0, 0, normal};
-  if (const double speed = glm::length(sliding); speed > 0) return {sliding * (-most / speed), normal};
-  const double push = glm::length(Point{others});
-  return {-Point{others} * (push > most ? most / push : 1), normal};
+struct Body {
+  Place position;
+  double mass;
+  bool stopped;
+};
+
+// The potential energy of springs and gravitation. `body` gives the Body of each index that they name.
+template <class Bodies>
+double interaction_energy(std::span<const Spring> springs, std::span<const Gravitation> gravitations, Bodies body) {
+  double energy = 0;
+  for (const Spring& spring : springs) {
+    const Body from = body(spring.from), to = body(spring.to);
+    const double stretch = glm::distance(from.position, to.position) - spring.length;
+    if (!from.stopped && !to.stopped) energy += spring.stiffness * stretch * stretch / 2;
+  }
+  for (const auto& [among, constant, softening] : gravitations) {
+    for (auto i = among.begin(); i != among.end(); ++i) {
+      const Body a = body(*i);
+      for (auto j = i + 1; j != among.end() && !a.stopped; ++j) {
+        const Body b = body(*j);
+        const Place apart = b.position - a.position;
+        if (!b.stopped)
+          energy -= constant * a.mass * b.mass / softened_distance(glm::dot(apart, apart), softening * softening);
+      }
+    }
+  }
+  return energy;
 }
+
+// The potential energy of a particle's typed forces.
+double typed_energy(const Model& model, std::size_t index, Place position, double mass);
 
 struct Force {
   enum class Source { resultant, formula, spring, rod, rope, gravitation, weight, normal, friction };
@@ -41,9 +72,13 @@ struct Force {
 };
 
 // Every force on one particle. They add up to its mass times its acceleration.
-std::vector<Force> forces_on(const Model& model, std::span<const Particle> particles, std::size_t index, double time);
+std::vector<Force> forces_on(const World& world, std::size_t index);
 
-// The potential energy of weight, springs and gravitation. Weight has none at z = 0.
-double potential_energy(const Model& model, std::span<const Particle> particles);
+struct Energy {
+  double kinetic = 0, potential = 0;
+};
+
+// The energy of the particles that forces move. Weight has none at z = 0.
+Energy energy_of(const World& world);
 
 }  // namespace carom::mechanics

@@ -4,13 +4,14 @@
 
 #include "renderer/film/camera.hpp"
 #include "renderer/kinds/mechanics/panels.hpp"
+#include "renderer/kinds/mechanics/preview.hpp"
 #include "renderer/kinds/mechanics/trails.hpp"
 
 namespace carom::mechanics {
 namespace {
 
 constexpr double kFarthest = 1e31;
-constexpr double kSurveyWork = 5e6;  // About a tenth of a second.
+
 constexpr int kSurveyMoments = 400;
 constexpr std::size_t kMostSampled = 32;
 
@@ -104,24 +105,14 @@ void Box::add(const Box& other) {
 }
 
 Survey survey_of(const Scene& scene, double seconds, const std::stop_token& stop) {
-  // Too much work is cut first by coarser steps, and then by stopping early.
-  constexpr double kCoarsest = 16;
-  const auto model = std::make_shared<Model>(scene);
-  const double steps = std::max(kSurveyWork / work_per_step(scene), 1.0);
-  double length = seconds * spec::Scene(scene).world().time_scale();
-  model->dt *= std::clamp(length / model->dt / steps, 1.0, kCoarsest);
-  length = std::min(length, steps * model->dt);
-  for (Definition& definition : model->particles) definition.triggers.clear();
-  const int moments = static_cast<int>(std::clamp(steps / 8, 1.0, double{kSurveyMoments}));
-
-  World world(model);
+  Preview preview(scene, seconds, kSurveyMoments);
+  const World& world = preview.world();
   const std::size_t count = world.particles().size(), stride = count / kMostSampled + 1;
   std::vector<Box> boxes(count);
   std::vector<Point> places;
   std::vector<double> speeds, accelerations, resultants, forces;
   std::set<Force::Source> sources;
-  for (int moment = 0; moment <= moments; ++moment) {
-    world.advance(length * moment / moments, stop);
+  while (preview.next(stop)) {
     for (std::size_t i = 0; i < count; ++i) boxes[i].add(world.particles()[i].motion.position);
     for (std::vector<double>* values : {&speeds, &accelerations, &resultants, &forces}) values->push_back(0);
     const auto note = [](std::vector<double>& values, Place value) {
@@ -132,8 +123,8 @@ Survey survey_of(const Scene& scene, double seconds, const std::stop_token& stop
       places.emplace_back(motion.position);
       note(speeds, motion.velocity);
       note(accelerations, motion.acceleration);
-      note(resultants, motion.acceleration * model->particles[i].mass);
-      for (const Force& force : forces_on(*model, world.particles(), i, world.time())) {
+      note(resultants, motion.acceleration * world.particles()[i].mass);
+      for (const Force& force : forces_on(world, i)) {
         note(forces, force.vector);
         // A typed force may be 0 only until a parameter is animated.
         if (force.vector != Place{} || force.source == Force::Source::formula) sources.insert(force.source);
@@ -149,7 +140,7 @@ Survey survey_of(const Scene& scene, double seconds, const std::stop_token& stop
   for (std::size_t i = 0; i < count; ++i) {
     // A particle that blew up would shrink all the rest to a dot.
     const bool blew_up = !(glm::length(world.particles()[i].motion.position) < kFarthest);
-    blew_up ? survey.box.add(model->particles[i].position) : survey.box.add(boxes[i]);
+    blew_up ? survey.box.add(world.model().particles[i].position) : survey.box.add(boxes[i]);
   }
   if (survey.box.empty() || stride > 1) return survey;
   double radius = 0;

@@ -9,6 +9,7 @@
 #include <set>
 
 #include "protocol/spec/mechanics.hpp"
+#include "renderer/film/space_camera.hpp"
 #include "renderer/kinds/mechanics/forces.hpp"
 #include "renderer/kinds/mechanics/world.hpp"
 

@@ -7,9 +7,11 @@
 #include <utility>
 
 #include "protocol/timeline/timeline.hpp"
+#include "renderer/engine/pace_clock.hpp"
 #include "renderer/film/cpu/cpu_film.hpp"
 #include "renderer/film/render_context.hpp"
 #include "renderer/kinds/mechanics/forces.hpp"
+#include "renderer/kinds/mechanics/link_check.hpp"
 #include "renderer/kinds/mechanics/picture.hpp"
 
 namespace carom::mechanics {
@@ -18,9 +20,13 @@ namespace {
 constexpr double kMostWorkPerTick = 5e8;  // About ten seconds of one core.
 constexpr double kLongestSurvey = 120;    // Playback seconds.
 
-bool have_same_model(spec::Scene first, spec::Scene second) {
+bool have_same_setup(spec::Scene first, spec::Scene second) {
   return first.world() == second.world() && first.particles() == second.particles() &&
-         first.interactions() == second.interactions() && first.parameters() == second.parameters();
+         first.interactions() == second.interactions();
+}
+
+bool have_same_model(spec::Scene first, spec::Scene second) {
+  return first.parameters() == second.parameters() && have_same_setup(first, second);
 }
 
 std::array<double, 3> array_of(Place place) { return {place.x + 0.0, place.y + 0.0, place.z + 0.0}; }  // No -0.
@@ -38,16 +44,16 @@ class Lab final : public Simulation {
   }
 
   void advance(const Scene& scene, const Moment& moment, const std::stop_token& stop) override {
-    const bool is_same_moment = moment.tick == clock_.tick && moment.ahead == ahead_;
+    const bool is_same_moment = moment.tick == tick_ && moment.ahead == ahead_;
     // A run that has just begun is shown the scene of the tick ahead, which is no edit.
     if (std::exchange(has_just_begun_, false) && is_same_moment) return collect_events();
-    if (!have_same_model(last_scene_, scene)) change(scene, is_same_moment);
+    if (!have_same_model(last_scene_, scene)) change(scene, is_same_moment && !have_same_setup(last_scene_, scene));
     last_scene_ = scene;
-    clock_.set_pace(moment.tick_length);
-    while (clock_.tick < moment.tick) {
-      const std::int64_t next = std::min((clock_.tick / Trails::kTicksApart + 1) * Trails::kTicksApart, moment.tick);
-      world_.advance(clock_.time_at(next), stop);
-      clock_.tick = next;
+    clock_.set_pace(tick_ * kTick, moment.tick_length);
+    while (tick_ < moment.tick) {
+      const std::int64_t next = std::min((tick_ / Trails::kTicksApart + 1) * Trails::kTicksApart, moment.tick);
+      world_.advance(clock_.simulated_at(next * kTick), stop);
+      tick_ = next;
       at_tick_.reset();
       reported_since_tick_.clear();
       if (next % Trails::kTicksApart != 0) continue;
@@ -78,15 +84,12 @@ class Lab final : public Simulation {
   Totals totals(const Scene&) override {
     const std::span<const Particle> particles = world_.particles();
     Place momentum{};
-    double kinetic = 0;
-    for (std::size_t i = 0; i < particles.size(); ++i) {
-      const Place velocity = particles[i].motion.velocity, own = velocity * world_.model().particles[i].mass;
-      momentum += own;
-      kinetic += glm::dot(own, velocity) / 2;
-    }
+    for (const Particle& particle : particles) momentum += particle.motion.velocity * particle.mass;
+    const Energy energy = energy_of(world_);
     return {.count = std::ssize(particles),
-            .kinetic = kinetic,
-            .potential = potential_energy(world_.model(), particles),
+            .kinetic = energy.kinetic,
+            .potential = energy.potential + 0.0,
+            .work = world_.work() + 0.0,
             .momentum = array_of(momentum)};
   }
 
@@ -99,7 +102,7 @@ class Lab final : public Simulation {
                           .position = array_of(particle.motion.position),
                           .velocity = array_of(particle.motion.velocity),
                           .radius = radius,
-                          .mass = definition.mass,
+                          .mass = particle.mass,
                           .color = particle.color});
     }
     reader(readings);
@@ -109,8 +112,7 @@ class Lab final : public Simulation {
     const std::optional<std::size_t> index = world_.model().find(id);
     if (!index) return std::nullopt;
     const auto& [position, velocity, acceleration] = world_.particles()[*index].motion;
-    return Probe{id, array_of(position), array_of(velocity), array_of(acceleration),
-                 world_.model().particles[*index].mass};
+    return Probe{id, array_of(position), array_of(velocity), array_of(acceleration), world_.particles()[*index].mass};
   }
 
   std::vector<Event> take_events() override { return std::exchange(events_, {}); }
@@ -128,8 +130,8 @@ class Lab final : public Simulation {
   // A scene is kept only if it is no longer the one that the run started from.
   std::string save() override {
     Packer pack;
-    pack(has_changed_ ? dump_json(world_.model().scene.json()) : "",
-         was_edited_ ? dump_json(surveyed_scene_.json()) : "", clock_, reach_);
+    pack(has_changed_ ? world_.model().scene.root().dump() : "", was_edited_ ? surveyed_scene_.root().dump() : "",
+         clock_, tick_, reach_);
     world_.save(pack);
     trails_.save(pack);
     return std::move(pack).bytes();
@@ -138,7 +140,7 @@ class Lab final : public Simulation {
   void restore(std::string_view bytes) override {
     Unpacker unpack(bytes);
     std::string running, surveyed;
-    unpack(running, surveyed, clock_, reach_);
+    unpack(running, surveyed, clock_, tick_, reach_);
     has_changed_ = !running.empty();
     was_edited_ = !surveyed.empty();
     if (has_changed_) {
@@ -151,35 +153,23 @@ class Lab final : public Simulation {
   }
 
  private:
-  // Simulated time is counted from the last change of pace, as the cursor counts it.
-  struct Clock {
-    std::int64_t tick = 0, pace_since = 0;
-    double time_then = 0, tick_length = 0;
-
-    double time_at(std::int64_t later) const {
-      return time_then + static_cast<double>(later - pace_since) * tick_length;
-    }
-    void set_pace(double length) {
-      if (length != tick_length) *this = {tick, tick, time_at(tick), length};
-    }
-  };
-
-  double tick() const { return static_cast<double>(clock_.tick) + (ahead_ > 0 ? ahead_ / clock_.tick_length : 0); }
+  double tick() const { return static_cast<double>(tick_) + (ahead_ > 0 ? ahead_ / clock_.tick_length() : 0); }
 
   // A change takes effect at the last whole tick. An edit comes with the same moment again, and is framed afresh; an
-  // animation comes with a later one, and is not, since it would be at every tick.
-  void change(const Scene& scene, bool is_edit) {
+  // animation comes with a later one, and is not, since it would be at every tick. Nor is a parameter, so that the
+  // frame holds still while its slider is dragged.
+  void change(const Scene& scene, bool reframes) {
     if (at_tick_) world_ = *std::exchange(at_tick_, std::nullopt);
     reported_before_edit_ = reported_since_tick_;
     world_.change(std::make_shared<Model>(scene));
-    trails_.match(world_, clock_.tick);
+    trails_.match(world_, tick_);
     last_scene_ = scene;
     has_changed_ = true;
-    if (!is_edit) return;
+    if (!reframes) return;
     was_edited_ = true;
     surveyed_scene_ = scene;
     survey_.reset();
-    reach_.start_over(world_, clock_.tick);
+    reach_.start_over(world_, tick_);
   }
 
   // An edit goes over the part of a tick again. What had fired there is not reported twice.
@@ -206,7 +196,8 @@ class Lab final : public Simulation {
   World world_;
   std::optional<World> at_tick_;  // Kept while the present is between ticks.
   Scene last_scene_;
-  Clock clock_;
+  PaceClock clock_;
+  std::int64_t tick_ = 0;
   double ahead_ = 0;
   bool has_just_begun_ = true, has_changed_ = false, was_edited_ = false;
   std::vector<Event> events_;
@@ -236,7 +227,9 @@ class MechanicsFactory final : public SimulationFactory {
 
   void check_live(const Scene& scene) const override {
     const double excess = work_per_tick(scene) / kMostWorkPerTick, dt = spec::Scene(scene).world().dt();
-    if (excess <= 1) return;
+    if (excess <= 1) return check_links(scene);
+    if (spec::Scene(scene).world().integrator() == Method::auto_)
+      throw Error(Fault{"/particles", "their forces are too much work to play; let fewer of them attract one another"});
     throw Error(Fault{"/world/dt", fmt::format("{} means {:.3g} steps a tick, which is too much work for these "
                                                "particles: use {:.3g} or more, or a smaller time_scale",
                                                dt, tick_length(scene) / dt, 1.01 * dt * excess)});
@@ -247,7 +240,14 @@ class MechanicsFactory final : public SimulationFactory {
   }
 
   double work_per_tick(const Scene& scene) const override {
-    return work_per_step(scene) * (tick_length(scene) / spec::Scene(scene).world().dt() + 1);
+    constexpr double kUsualEvaluations =
+        12;  // One adaptive step. How many a tick really needs is not known beforehand.
+    const spec::World world = spec::Scene(scene).world();
+    const double steps = tick_length(scene) / world.dt() + 1;
+    const Method method = world.integrator();
+    return work_per_evaluation(scene) * (method == Method::auto_ ? kUsualEvaluations
+                                         : method == Method::rk4 ? 4 * steps
+                                                                 : steps);
   }
 
   bool same_motion(const Scene& first, const Scene& second) const override {
@@ -258,7 +258,7 @@ class MechanicsFactory final : public SimulationFactory {
   bool may_pause(const Scene& scene) const override {
     for (const spec::Particle particle : spec::Scene(scene).particles()) {
       for (const spec::Event event : particle.events()) {
-        if (!event.actions().empty()) return true;
+        if (std::ranges::count(event.actions(), spec::Action::Type::pause, &spec::Action::type) > 0) return true;
       }
     }
     return false;

@@ -1,12 +1,15 @@
 // Mechanics: a physics lab of point masses that follow formulas or forces, in 3D and in double precision. Both engines
 // run it on the processor.
 //
-//   model                        the scene, compiled
-//   group, integrator, path     one smooth step of many particles
-//   stepper                      landings, friction's stops, faults and events within a step
-//   world                        the clock, edits, and looking ahead
-//   trails, framing              what the picture remembers and foresees
-//   picture                      the drawing, with scenery, arrows and labels
+//   model, law, trigger, potential       the scene, compiled
+//   group, system, step                  particles that are stepped together, and their state
+//   dynamics, constraints                the equations of motion
+//   adaptive, fixed_step                 the methods that take one smooth step
+//   search, guards, watcher              what happens within a step
+//   settler                              impacts, contacts, friction and switches between steps
+//   stepper, world                       a group through time, and all of them through edits
+//   trails, preview, framing             what the picture remembers and foresees
+//   picture                              the drawing
 #pragma once
 
 #include "renderer/engine/simulation.hpp"

@@ -1,234 +1,301 @@
+// The smooth part of stepping. interruptions.cpp has what happens between steps.
 #include "renderer/kinds/mechanics/stepper.hpp"
 
 #include <fmt/core.h>
 
-#include <utility>
-
-#include "protocol/base/text.hpp"
+#include "protocol/base/playback_time.hpp"
+#include "renderer/engine/parallel.hpp"
 
 namespace carom::mechanics {
 namespace {
 
-constexpr int kHalvings = 42;
+constexpr double kShortestStep = 2e-13;  // A step shorter than this share of the time would be lost in its rounding.
+constexpr int kMostStepsInTick = 200'000;
+constexpr std::size_t kMostImplicitLanes = 128;  // The implicit method's memory grows as the square of their number.
 
-// A step is split this often for each particle or event, and then finished coarsely, so chatter cannot stall a run.
-constexpr std::size_t kMostSplits = 8;
+// Roughly how many explicit steps an implicit one costs.
+int implicit_cost(const System& system) { return 3 + static_cast<int>(system.count); }
 
-bool differ(Formula::Verdict a, Formula::Verdict b) { return a.sides != b.sides || a.holds != b.holds; }
+// After this many very short steps in a row, one coarse step is taken, so that chatter cannot stall a run.
+int most_chatter(const System& system) { return 32 + 4 * static_cast<int>(system.count); }
 
 }  // namespace
 
-Stepper::Stepper(const Model& model, const Group& group, State& state, std::vector<Firing>& firings)
-    : model_(model),
-      group_(group),
-      state_(state),
-      firings_(firings),
-      count_(group.members.size()),
-      integrator_(model, group, state.particles),
-      now_(count_),
-      next_(count_) {
-  for (std::size_t lane = 0; lane < count_; ++lane) now_.set(lane, particle(lane).motion);
+void Stepper::bind(const Model& model, const Group& group, GroupState& state) {
+  system_.bind(model, group, state);
+  is_prepared_ = false;
+  const std::size_t size = dynamics_.largest_size();
+  if (y_.size() < size) y_.resize(size);
+  f_.resize(y_.size());
 }
 
-void Stepper::finish() {
-  for (std::size_t lane = 0; lane < count_; ++lane) particle(lane).motion = now_[lane];
+// Most calls only read the step under way, and need none of this.
+void Stepper::prepare() {
+  if (!std::exchange(is_prepared_, true)) dynamics_.reread();
 }
 
-void Stepper::settle(double time) {
-  for (std::size_t lane = 0; lane < count_; ++lane) {
-    Motion motion = now_[lane];
-    const bool is_below = model_.ground && motion.position.z < 0;
-    if (is_below) motion.position.z = 0;
-    particle(lane).grounded =
-        model_.ground && motion.position.z == 0 && (motion.velocity.z <= 0 || (is_below && group_.follows_paths));
-    if (particle(lane).grounded) {
-      motion.velocity.z = 0;
-      motion.acceleration.z = is_below ? 0 : std::max(motion.acceleration.z, 0.0);
-    }
-    now_.set(lane, motion);
-  }
-  integrator_.reread_flags();
-  integrator_.accelerate(now_, time);
-  if (!now_.is_valid(false)) stop(integrator_.diagnose(now_, {time, 0, time}), time);
-  for (std::size_t lane = 0; lane < count_; ++lane) {
-    for (std::size_t trigger = 0; trigger < definition(lane).triggers.size(); ++trigger) {
-      // At the start nothing has been crossed yet, and `==` must not be looked at twice.
-      const bool is_new = watch(lane, trigger).verdict.sides == 0;
-      if (is_new || judge(lane, trigger, now_, time).sides != watch(lane, trigger).verdict.sides)
-        observe(lane, trigger, now_, time);
-    }
-  }
+bool Stepper::is_renewal_due() {
+  return system_.group->has_recurrence && progress().until >= grid_time() && progress().renewed_at < progress().until;
 }
 
-void Stepper::step(Interval interval) {
-  integrator_.step(now_, next_, interval);
-  if (group_.has_triggers || integrator_.has_grounded() || !next_.is_valid(model_.ground)) {
-    for (std::size_t lane = 0; lane < count_; ++lane) {
-      if (!is_interrupted(lane, next_) && !is_eventful(lane, interval.end)) continue;
-      if (group_.is_indivisible()) return step_in_parts(interval);
-      step_alone(lane, interval);
+void Stepper::advance(double time, const std::stop_token& stop) {
+  for (GroupState::Progress& now = progress();;) {
+    if (const double change = watcher_.next_change(); change <= std::min(time, now.until)) {
+      watcher_.apply_changes(change);
+      if (watcher_.due.empty()) continue;
+      now.until = change;
+      interrupt();
+    } else if (now.until <= time && now.is_interrupted) {
+      interrupt();
+    } else if (now.until >= time) {
+      return;
+    } else if (now.is_after_edit) {
+      watcher_.observe(now.until);
+      now.is_after_edit = false;
+      if (!watcher_.due.empty()) interrupt();
+    } else if (is_renewal_due()) {
+      interrupt();
+    } else {
+      if (stop.stop_requested()) stop_if_asked(stop);
+      take_step(time);
     }
   }
-  accept();
 }
 
-void Stepper::accept() {
-  std::swap(now_, next_);
-  if (!integrator_.has_grounded()) return;
-  bool any_lifted = false;
-  for (std::size_t lane = 0; lane < count_; ++lane) {
-    if (now_.position(lane).z > 0 || now_.velocity(lane).z > 0)
-      any_lifted = std::exchange(particle(lane).grounded, false) || any_lifted;
+void Stepper::take_step(double target) {
+  GroupState::Progress& now = progress();
+  const double start = now.until, grain = system_.grain();
+  prepare();
+  if (!keeps_pace()) return interrupt();
+
+  const bool has_turned = dynamics_.has_friction() && settler_.steer(step().y1());
+  if (std::exchange(now.has_stale_slopes, false) || has_turned) dynamics_.evaluate(start, step().y1(), step().f1());
+  step().roll();
+  std::fill(step().y0() + kRows * system_.count, step().y0() + step().at.size, 0);
+
+  // Free flight would allow any step, but the searches within one need it to be of the order of the run's length.
+  now.is_coarse = now.chatter > most_chatter(system_);
+  double limit = start + (now.is_coarse ? grain : std::max(1000 * grain, (start - now.origin) / 8));
+  if (system_.has_fixed_steps() || system_.group->has_recurrence) {
+    while (grid_time() <= start) ++now.grid;
+    limit = system_.has_fixed_steps() ? grid_time() : std::min(limit, grid_time());
   }
-  if (any_lifted) integrator_.reread_flags();
-}
-
-bool Stepper::comes_to_rest(std::size_t lane, const Lanes& to) {
-  if (!particle(lane).grounded || !integrator_.has_friction(lane)) return false;
-  const Point sliding{now_.velocity(lane)};
-  return sliding != Point{} && glm::dot(Point{to.velocity(lane)}, sliding) <= 0;
-}
-
-bool Stepper::is_interrupted(std::size_t lane, const Lanes& to) {
-  return !is_finite(to[lane]) || (model_.ground && to.position(lane).z < 0) || comes_to_rest(lane, to);
-}
-
-bool Stepper::any_interrupted(const Lanes& to) {
-  for (std::size_t lane = 0; lane < count_; ++lane) {
-    if (is_interrupted(lane, to)) return true;
+  if (system_.group->is_exact) {
+    set_end(limit);
+    std::copy_n(step().y0(), 2 * step().at.stride, step().y1());
+  } else if (!integrate(limit, target)) {
+    return interrupt();
   }
+
+  const Guards::Cause cause = guards_.search();
+  const double length = now.until - start;
+  now.is_interrupted = cause != Guards::Cause::none || now.is_coarse;
+
+  if (now.is_coarse) {
+    now.chatter = most_chatter(system_) - 2;
+  } else if (length >= kShortestFlight * grain) {
+    now.chatter = 0;
+  } else if (cause == Guards::Cause::motion) {
+    ++now.chatter;
+  }
+  if (system_.has_fixed_steps()) warn_of_instability();
+  watcher_.plan();
+}
+
+void Stepper::set_end(double end) {
+  Step::Header& at = step().at;
+  const double dt = system_.model->dt;
+  const bool is_whole = system_.has_fixed_steps() && end == grid_time() &&
+                        at.start == progress().origin + static_cast<double>(progress().grid - 1) * dt;
+  at.end = end;
+  at.length = is_whole ? dt : end - at.start;
+  at.has_corrections = false;
+}
+
+// Returns the step's error as a share of the tolerance. A fixed step has none, unless it goes beyond all bounds.
+double Stepper::attempt(bool is_dense) {
+  const bool is_fixed = system_.has_fixed_steps(), is_implicit = progress().is_stiff;
+  if (is_fixed) fixed_step_.take();
+  const double error = is_fixed ? 0 : is_implicit ? implicit_.attempt() : explicit_.attempt();
+  if (!is_bounded(step(), system_.count) || std::isnan(error)) return kNever;
+  if (error > 1) return error;
+  // This error makes the next try as long as the steepness allows.
+  if (const double gentle = is_fixed ? step().at.length : guards_.gentle_length(); gentle < step().at.length)
+    return std::pow(step().at.length / gentle, is_implicit ? 4 : 8);
+  if (!is_fixed && !is_implicit && is_dense) explicit_.refine();
+  if (!system_.group->layout.links.empty()) {
+    if (dynamics_.constraints.project_positions(step().y1())) return kNever;
+    dynamics_.constraints.project_velocities(step().y1());
+    for (std::size_t lane = 0; lane < system_.count; ++lane) {
+      if (system_.law(lane).accelerates()) system_.set_first(step().f1(), lane, system_.second(step().y1(), lane));
+    }
+  }
+  if (is_implicit) implicit_.refine();
+  progress().has_stale_slopes = is_implicit;
+  return error;
+}
+
+// Motion is stiff if an implicit step can be so much longer that it pays, and the way to know is to try one. That is
+// done ever more rarely while it fails.
+bool Stepper::try_implicit_step(double limit) {
+  GroupState::Progress& now = progress();
+  const int cost = implicit_cost(system_);
+  if (now.is_stiff || system_.has_fixed_steps() || system_.count > kMostImplicitLanes) return false;
+  if (now.steps_of_method < std::max(now.steps_before_trial, 8 * cost)) return false;
+  now.steps_before_trial = std::min(2 * now.steps_of_method, 256 * cost);
+  now.steps_of_method = 0;
+  if (now.until + cost * now.next_length > limit) return false;
+  set_end(now.until + cost * now.next_length);
+  now.is_stiff = true;
+  const double error = attempt(true);
+  now.is_stiff = error <= 1;
+  if (now.is_stiff) choose_next_step(error);
+  return error <= 1;
+}
+
+void Stepper::choose_next_step(double error) {
+  GroupState::Progress& now = progress();
+  const double root = std::sqrt(std::sqrt(error));
+  now.next_length = step().at.length * std::clamp(0.9 / (now.is_stiff ? root : std::sqrt(root)), 0.2, 8.0);
+  if (error <= 1) ++now.steps_of_method;
+  if (!now.is_stiff || now.next_length * implicit_.quickest_rate() > implicit_cost(system_) / 2.0) return;
+  if (now.steps_of_method > 16) now.steps_before_trial = 0;
+  now.is_stiff = false;
+  now.steps_of_method = 0;
+}
+
+// Returns false, with the failures noted, if no step can be had. A fixed step is cut only to find that moment.
+bool Stepper::integrate(double limit, double target) {
+  GroupState::Progress& now = progress();
+  const Group& group = *system_.group;
+  const double start = now.until, shortest = kShortestStep * std::max(start, system_.grain());
+  if (try_implicit_step(limit)) return true;
+  const bool is_searched = system_.model->ground || group.sides + group.watches > 0 || group.has_flows ||
+                           group.has_moving_paths || dynamics_.has_friction() || dynamics_.has_ropes();
+  for (bool is_retry = false;; is_retry = true) {
+    const double length = std::max(now.next_length, shortest);
+    set_end(start + length * 1.001 >= limit && !is_retry ? limit : std::min(start + length, limit));
+    const double error = attempt(is_searched || step().at.end > target);
+    if (system_.has_fixed_steps()) {
+      now.next_length = error <= 1 ? std::min(2 * length, system_.model->dt) : step().at.length / 2;
+    } else {
+      choose_next_step(error);
+      // A step that the limit has cut says little about the next.
+      if (error <= 1)
+        now.next_length = is_retry ? std::min(now.next_length, length)
+                                   : std::max(now.next_length, step().at.end == limit ? length : 0);
+    }
+    if (error <= 1) return true;
+    // Shorter steps would be stable, and would carry a particle that has been flung away on for ever.
+    const bool has_run_away = system_.has_fixed_steps() &&
+                              std::any_of(step().y0(), step().y0() + 6 * system_.count,
+                                          [](double value) { return std::abs(value) > 1e-20 * Dynamics::kRunaway; });
+    if (length > shortest && !has_run_away) continue;
+    if (error < kNever && is_harmless_leap()) return true;
+    abandon_step();
+    return false;
+  }
+}
+
+// No step resolves a sudden change of force, or the start of sqrt(t). But unlike a singularity, these change the motion
+// by next to nothing within the shortest one.
+bool Stepper::is_harmless_leap() {
+  Step& taken = step();
+  for (std::size_t lane = 0; lane < system_.count; ++lane) {
+    const std::size_t row = system_.law(lane).accelerates() ? 3 * system_.count : 0;
+    const Place before = system_.first(taken.y0() + row, lane), after = system_.first(taken.y1() + row, lane);
+    if (!system_.law(lane).is_path() && !(glm::distance(before, after) <= 1e-6 * glm::length(before) + 1e-9))
+      return false;
+  }
+  return true;
+}
+
+void Stepper::warn_of_instability() {
+  constexpr std::size_t kCrowd = 16;  // A crowd is looked at once in as many steps, since instability lasts.
+  if (system_.count >= kCrowd && progress().grid % kCrowd != 1) return;
+  for (const std::size_t lane : fixed_step_.unstable_lanes()) {
+    system_.lane(lane).is_unstable = true;
+    const double time = step().at.start;
+    const std::string fault = fmt::format(
+        "{} cannot be trusted from t = {:.9g}: {} is unstable there with a step of {} s; use a smaller world.dt, or "
+        "the integrator auto",
+        system_.definition(lane).title(), time, spec::name_of(system_.model->method), system_.model->dt);
+    system_.report(lane, time, system_.first(step().y0(), lane), system_.second(step().y0(), lane),
+                   {.name = "unstable", .fault = fault});
+  }
+}
+
+// Fixed steps are counted before a run starts. Adaptive ones can only be counted as they come.
+bool Stepper::keeps_pace() {
+  GroupState::Progress& now = progress();
+  if (system_.has_fixed_steps() || system_.group->has_recurrence || ++now.counted_steps < kMostStepsInTick) return true;
+  now.counted_steps = 0;
+  if (now.until - std::exchange(now.counted_since, now.until) >= system_.model->time_scale / kTicksPerSecond)
+    return true;
+  blame_the_quickest([](std::size_t) {
+    return fmt::format("its motion is so quick that a tick takes over {} steps; use a smaller world.time_scale",
+                       kMostStepsInTick);
+  });
   return false;
 }
 
-bool Stepper::is_eventful(std::size_t lane, double time) {
-  for (std::size_t trigger = 0; trigger < definition(lane).triggers.size(); ++trigger) {
-    if (differ(judge(lane, trigger, next_, time), watch(lane, trigger).verdict)) return true;
+void Stepper::read(double time, State& into) {
+  const Group& group = *system_.group;
+  const GroupState& state = *system_.state;
+  double *y = y_.data(), *f = f_.data();
+  system_.read(time, y, f);
+  if (!group.layout.links.empty() || group.has_flows) complete_reading(time, into);
+  double unclaimed_work = state.progress.sudden_work;
+  for (std::size_t lane = system_.count; lane-- > 0;) {  // Guests come last.
+    const Group::Member& member = system_.member(lane);
+    const Lane& own = system_.lane(lane);
+    unclaimed_work += y[kWorkRow * system_.count + lane];
+    if (member.is_guest) continue;
+    Particle& particle = into.particles[member.particle];
+    particle = {.motion = {system_.first(y, lane), system_.second(y, lane), system_.second(f, lane)},
+                .born = member.born,
+                .mass = system_.mass(lane),
+                .work = std::exchange(unclaimed_work, 0),
+                .color = own.color,
+                .grounded = own.grounded,
+                .has_friction = own.friction != Friction::none && (own.grounded || !own.slips()),
+                .stopped = own.stopped,
+                .is_unstable = own.is_unstable};
+    if (system_.model->ground && !member.law->is_path())
+      particle.motion.position.z = std::max(particle.motion.position.z, 0.0);
+    for (std::size_t i = 0; i < member.law->switches.size(); ++i)
+      particle.has_friction |= state.is_sliding[member.side(i)] != 0;
+    if (state.triggers.empty()) continue;
+    const Definition& definition = system_.definition(lane);
+    std::copy_n(state.triggers.data() + member.first_trigger, definition.triggers.size(),
+                into.triggers.data() + definition.first_trigger);
+    std::copy_n(state.watches.data() + member.first_watch, definition.watches,
+                into.watches.data() + definition.first_watch);
   }
-  return false;
 }
 
-// Stepping a particle alone keeps the search for its moment from stepping all its neighbours.
-void Stepper::step_alone(std::size_t lane, Interval interval) {
-  particle(lane).motion = now_[lane];
-  const Group one(model_, state_.particles, {group_.members[lane]});
-  Stepper alone(model_, one, state_, firings_);
-  alone.step_in_parts(interval);
-  next_.set(lane, alone.now_[0]);
-  integrator_.reread_flags();
-}
-
-// Finds when `has_happened(trial_, time)` turns true, after `from` and by the interval's end. It leaves trial_ there.
-template <class Test>
-Stepper::Bracket Stepper::bisect(Interval interval, double from, Test has_happened) {
-  trial_ = now_;
-  Bracket bracket{from, interval.length};
-  for (int halving = 0; halving < kHalvings; ++halving) {
-    const double middle = (bracket.before + bracket.after) / 2;
-    integrator_.step(now_, trial_, interval.first(middle));
-    (has_happened(trial_, interval.first(middle).end) ? bracket.after : bracket.before) = middle;
+// The dense output keeps the lengths only to its own accuracy, and knows nothing of tensions.
+void Stepper::complete_reading(double time, State& into) {
+  const LinkLayout& layout = system_.group->layout;
+  double *y = y_.data(), *f = f_.data();
+  prepare();
+  if (!layout.links.empty()) {
+    dynamics_.constraints.project_positions(y);
+    dynamics_.constraints.project_velocities(y);
   }
-  integrator_.step(now_, trial_, interval.first(bracket.after));
-  return bracket;
-}
-
-void Stepper::step_in_parts(Interval interval) {
-  for (std::size_t splits = 0; interval.length > 0; ++splits) {
-    integrator_.step(now_, next_, interval);
-    const bool interrupted = any_interrupted(next_);
-    Bracket interruption{0, interval.length};
-    if (interrupted && splits < kMostSplits * count_) {
-      interruption = bisect(interval, 0, [&](const Lanes& to, double) { return any_interrupted(to); });
-      next_ = trial_;
+  const std::vector<double> smooth(f, f + 6 * system_.count);
+  dynamics_.evaluate(time, y, f);
+  for (std::size_t i = 0; i < layout.links.size(); ++i)
+    into.tensions[layout.sources[i]] = dynamics_.constraints.links()[i].tension;
+  for (std::size_t lane = 0; lane < system_.count; ++lane) {
+    if (system_.lane(lane).stopped) continue;
+    if (system_.law(lane).gives == Law::Gives::velocity) {
+      dynamics_.follow_rule(lane, time, y);
+      system_.set_second(f, lane, dynamics_.given_accelerations[lane]);
+    } else if (system_.law(lane).is_path() || progress().is_stiff) {
+      system_.set_second(f, lane, system_.second(smooth.data(), lane));
     }
-    const Integrator::Failures failures =
-        next_.is_valid(false) ? Integrator::Failures{} : integrator_.diagnose(now_, interval.first(interruption.after));
-    const Interval part = interval.first(failures.empty() ? interruption.after : interruption.before);
-    if (!failures.empty()) {
-      next_ = now_;
-      if (part.length > 0) integrator_.step(now_, next_, part);
-    }
-
-    std::vector<std::size_t> resting;
-    for (std::size_t lane = 0; lane < count_; ++lane) {
-      if (comes_to_rest(lane, next_)) resting.push_back(lane);
-    }
-    for (std::size_t lane = 0; lane < count_ && part.length > 0; ++lane) {
-      for (std::size_t trigger = 0; trigger < definition(lane).triggers.size(); ++trigger)
-        find_events(lane, trigger, part);
-    }
-    for (const std::size_t lane : resting) next_.set(lane, {next_.position(lane), {0, 0, next_.velocity(lane).z}});
-    accept();
-    if (!interrupted) return;
-    stop(failures, part.end);
-    settle(part.end);
-    interval = interval.after(part.length);
   }
-}
-
-void Stepper::stop(const Integrator::Failures& failures, double time) {
-  if (failures.empty()) return;
-  for (const auto& [lane, reason] : failures) {
-    const Place last = is_finite(now_.position(lane)) ? now_.position(lane) : definition(lane).position;
-    now_.set(lane, {last});
-    particle(lane).stopped = true;
-    Event event = event_of(lane, now_[lane], time);
-    event.name = "stopped";
-    event.fault = fmt::format("particle {} ({}) stopped at t = {:.9g}: {}", event.id, excerpt(definition(lane).name),
-                              time, reason);
-    firings_.push_back({std::move(event), Firing::kFault});
-  }
-  integrator_.reread_flags();
-  integrator_.accelerate(now_, time);
-}
-
-Formula::Verdict Stepper::judge(std::size_t lane, std::size_t trigger, const Lanes& lanes, double time) {
-  const Watch& watched = watch(lane, trigger);
-  if (watched.spent || particle(lane).stopped) return watched.verdict;
-  const auto values =
-      variables_of(time - particle(lane).born, lanes.position(lane), lanes.velocity(lane), definition(lane).mass);
-  return definition(lane).triggers[trigger].when.judge(values, watched.verdict.sides);
-}
-
-// A condition can change only where one of its comparisons does, so those moments are visited in turn. That finds even
-// one which holds for less than a step, such as x > 1 && x < 1.0001.
-void Stepper::find_events(std::size_t lane, std::size_t trigger, Interval interval) {
-  double from = 0;
-  for (std::size_t visits = 0; visits < kMostSplits && from < interval.length; ++visits) {
-    const Formula::Verdict last = watch(lane, trigger).verdict, at_end = judge(lane, trigger, next_, interval.end);
-    if (!differ(at_end, last)) return;
-    from = bisect(interval, from, [&](const Lanes& to, double time) {
-             const Formula::Verdict verdict = judge(lane, trigger, to, time);
-             return at_end.sides != last.sides ? verdict.sides != last.sides : verdict.holds != last.holds;
-           }).after;
-    observe(lane, trigger, trial_, interval.first(from).end);
-  }
-  if (from < interval.length) observe(lane, trigger, next_, interval.end);
-}
-
-// Fires the event if its condition has just turned true.
-void Stepper::observe(std::size_t lane, std::size_t trigger, const Lanes& lanes, double time) {
-  Watch& watched = watch(lane, trigger);
-  const Formula::Verdict last = watched.verdict;
-  watched.verdict = judge(lane, trigger, lanes, time);
-  const bool fires = watched.verdict.holds && !last.holds;
-  // A crossing is over as soon as it has been seen.
-  if (last.sides != 0) watched.verdict = judge(lane, trigger, lanes, time);
-  if (!fires) return;
-  const Trigger& fired = definition(lane).triggers[trigger];
-  watched.spent = !fired.repeats;
-  if (fired.color) particle(lane).color = *fired.color;
-  Event event = event_of(lane, lanes[lane], time);
-  event.name = fired.name;
-  event.pauses = fired.pauses;
-  firings_.push_back({std::move(event), static_cast<int>(trigger)});
-}
-
-Event Stepper::event_of(std::size_t lane, const Motion& motion, double time) const {
-  const Place r = motion.position, v = motion.velocity;
-  return {.time = time,
-          .id = definition(lane).id,
-          .position = {r.x, r.y, model_.ground ? std::max(r.z, 0.0) : r.z},
-          .velocity = {v.x, v.y, v.z}};
 }
 
 }  // namespace carom::mechanics

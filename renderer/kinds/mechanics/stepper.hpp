@@ -1,67 +1,82 @@
-// Takes a group through steps, and through all that happens within them.
+// Takes a group through time.
 //
-// A step is first tried whole. If a particle then lies below the ground, has slid through rest or is no longer finite,
-// bisection finds that moment, and the step is split there. Events are found in the same way, but split nothing, so
-// watching for one never changes the motion.
+// A step is as long as its method allows, whatever moments are asked for: those are read from its dense output. The
+// guards may cut it short where the equations change. The group is settled there, and the next step begins. So a seek
+// equals playing, at any frame rate.
 #pragma once
 
-#include "renderer/engine/readings.hpp"
-#include "renderer/kinds/mechanics/integrator.hpp"
+#include <functional>
+#include <stop_token>
+
+#include "renderer/kinds/mechanics/adaptive.hpp"
+#include "renderer/kinds/mechanics/fixed_step.hpp"
+#include "renderer/kinds/mechanics/guards.hpp"
+#include "renderer/kinds/mechanics/settler.hpp"
+#include "renderer/kinds/mechanics/watcher.hpp"
 
 namespace carom::mechanics {
 
-struct Firing {
-  static constexpr int kFault = -1;
-
-  Event event;
-  int trigger;  // The index among the particle's triggers.
-};
-
+// It keeps only scratch space between calls, so one can serve many groups in turn.
 class Stepper {
  public:
-  Stepper(const Model& model, const Group& group, State& state, std::vector<Firing>& firings);
+  Stepper() = default;
+  Stepper(const Stepper&) = delete;
 
-  // After a start or an edit: puts particles on the ground, works out their accelerations, and looks at their events.
-  void settle(double time);
+  void bind(const Model& model, const Group& group, GroupState& state);
 
-  void step(Interval interval);
+  // Fills in the group's state from the lab's. After an edit, events are not looked at until time moves on.
+  void start(const State& from, double time, bool is_after_edit);
 
-  // Writes the motion back to the state.
-  void finish();
+  // A stop leaves the group at some earlier time, from which it can go on.
+  void advance(double time, const std::stop_token& stop);
+
+  // Writes the group's part of the lab's state, for the time that it was advanced to.
+  void read(double time, State& into);
+
+  // A link of a group that has just started, which holds only because it lies in line with others. Any sag would
+  // stretch it, and no finite tension can prevent one.
+  std::optional<std::size_t> overstrained_link();
+
+  std::int64_t evaluations() const { return dynamics_.evaluations; }
 
  private:
-  struct Bracket {
-    double before, after;
-  };
+  GroupState::Progress& progress() { return system_.state->progress; }
+  Step& step() { return system_.state->step; }
+  double grid_time() { return progress().origin + static_cast<double>(progress().grid) * system_.model->dt; }
+  bool is_renewal_due();
+  void prepare();
 
-  Particle& particle(std::size_t lane) { return state_.particles[group_.members[lane]]; }
-  const Definition& definition(std::size_t lane) const { return model_.particles[group_.members[lane]]; }
-  Watch& watch(std::size_t lane, std::size_t trigger) { return state_.watches[definition(lane).first_watch + trigger]; }
+  void take_step(double target);
+  void set_end(double end);
+  double attempt(bool is_dense);
+  bool try_implicit_step(double limit);
+  bool integrate(double limit, double target);
+  bool is_harmless_leap();
+  void choose_next_step(double error);
+  void warn_of_instability();
+  bool keeps_pace();
+  void complete_reading(double time, State& into);
 
-  template <class Test>
-  Bracket bisect(Interval interval, double from, Test has_happened);
+  void abandon_step();
+  void blame_the_quickest(const std::function<std::string(std::size_t)>& reason);
+  void interrupt();
+  void settle(double time);
+  void renew_recurrences(double time);
+  void assign(const Watcher::Due& due, double time);
+  void stop_failures(double time);
+  double typed_energy_of(std::size_t lane) const;
 
-  bool comes_to_rest(std::size_t lane, const Lanes& to);
-  bool is_interrupted(std::size_t lane, const Lanes& to);
-  bool any_interrupted(const Lanes& to);
-  bool is_eventful(std::size_t lane, double time);
-  void step_alone(std::size_t lane, Interval interval);
-  void step_in_parts(Interval interval);
-  void accept();
-  void stop(const Integrator::Failures& failures, double time);
-
-  Formula::Verdict judge(std::size_t lane, std::size_t trigger, const Lanes& lanes, double time);
-  void find_events(std::size_t lane, std::size_t trigger, Interval interval);
-  void observe(std::size_t lane, std::size_t trigger, const Lanes& lanes, double time);
-  Event event_of(std::size_t lane, const Motion& motion, double time) const;
-
-  const Model& model_;
-  const Group& group_;
-  State& state_;
-  std::vector<Firing>& firings_;
-  std::size_t count_;
-  Integrator integrator_;
-  Lanes now_, next_, trial_{0};
+  System system_;
+  Dynamics dynamics_{system_};
+  Settler settler_{system_, dynamics_};
+  Guards guards_{system_, dynamics_};
+  Watcher watcher_{system_};
+  FixedStep fixed_step_{system_, dynamics_};
+  DormandPrince explicit_{system_, dynamics_};
+  Radau implicit_{system_, dynamics_};
+  bool is_prepared_ = false;
+  std::vector<double> y_, f_;
+  Failures failures_;
 };
 
 }  // namespace carom::mechanics

@@ -1,126 +1,170 @@
 #include "renderer/kinds/mechanics/world.hpp"
 
 #include <algorithm>
+#include <set>
 #include <tuple>
 #include <utility>
 
 #include "renderer/engine/parallel.hpp"
-#include "renderer/kinds/mechanics/path.hpp"
+#include "renderer/kinds/mechanics/forces.hpp"
+#include "renderer/kinds/mechanics/stepper.hpp"
 
 namespace carom::mechanics {
 namespace {
 
-constexpr double kWorkBetweenStops = 5e5;  // About 10 ms.
 constexpr double kWorkForThreads = 5e3;
-constexpr double kRounding = 1e-7;  // A moment within this share of a step from a whole step counts as on it.
+constexpr double kWorkPerReading = 5, kWorkPerEvaluation = 3;  // What each lane adds to its formulas' cost.
 
 Particle initial_particle(const Model& model, std::size_t index, double time) {
   const Definition& definition = model.particles[index];
-  return {.motion = model.law_of(index).accelerates() ? Motion{definition.position, definition.velocity}
-                                                      : start_of_path(model, index),
+  return {.motion = {model.start_of(index), model.law_of(index).accelerates() ? definition.velocity : Place{}},
           .born = time,
+          .mass = definition.mass,
           .color = definition.color};
 }
 
+// For each particle of `next`, its index in `last` if it runs on. A link holds only if its ends start together.
+std::vector<std::optional<std::size_t>> survivors(const Model& last, const Model& next) {
+  std::vector<std::optional<std::size_t>> olds;
+  for (const Definition& definition : next.particles) {
+    const auto old = last.find(definition.id);
+    olds.push_back(old && definition.moves_like(last.particles[*old]) ? old : std::nullopt);
+  }
+  // A rope can be let out or hauled in while it runs, and a rod cannot.
+  const auto key_of = [](const Model& model, const Link& link) {
+    return std::tuple{model.particles[link.from].id, model.particles[link.to].id,
+                      link.is_length_given && !link.is_rope ? link.length : 0};
+  };
+  std::set<std::tuple<std::int64_t, std::int64_t, double>> known;
+  for (const Link& link : last.links) known.insert(key_of(last, link));
+  for (bool has_spread = true; std::exchange(has_spread, false);) {
+    for (const Link& link : next.links) {
+      if (olds[link.from] && olds[link.to] && known.contains(key_of(next, link))) continue;
+      for (const std::size_t end : {link.from, link.to}) {
+        if (!next.particles[end].fixed) has_spread |= std::exchange(olds[end], std::nullopt).has_value();
+      }
+    }
+  }
+  return olds;
+}
+
+double total(Energy energy) { return energy.kinetic + energy.potential; }
+
 }  // namespace
 
-World::World(std::shared_ptr<const Model> model) { change(std::move(model)); }
+World::World(std::shared_ptr<const Model> model) : model_(std::move(model)) {
+  State state{.triggers = std::vector<TriggerState>(model_->triggers), .watches = std::vector<Watch>(model_->watches)};
+  for (std::size_t i = 0; i < model_->particles.size(); ++i) state.particles.push_back(initial_particle(*model_, i, 0));
+  start(state, false);
+}
 
 void World::change(std::shared_ptr<const Model> next) {
-  State state{.watches = std::vector<Watch>(next->watches)};
-  for (const Definition& definition : next->particles) {
-    const auto old = model_ ? model_->find(definition.id) : std::nullopt;
-    if (!old || !definition.moves_like(model_->particles[*old])) {
+  State state{.triggers = std::vector<TriggerState>(next->triggers), .watches = std::vector<Watch>(next->watches)};
+  for (const std::optional<std::size_t> old : survivors(*model_, *next)) {
+    const Definition& definition = next->particles[state.particles.size()];
+    if (!old) {
       state.particles.push_back(initial_particle(*next, state.particles.size(), time_));
       continue;
     }
     const Definition& before = model_->particles[*old];
     Particle& kept = state.particles.emplace_back(present_.particles[*old]);
     if (definition.color != before.color) kept.color = definition.color;
-    for (std::size_t i = 0; i < definition.triggers.size(); ++i)
-      state.watches[definition.first_watch + i] = present_.watches[before.first_watch + i];
+    kept.is_unstable = kept.is_unstable && next->dt == model_->dt && next->method == model_->method;
+    std::copy_n(present_.triggers.data() + before.first_trigger, definition.triggers.size(),
+                state.triggers.data() + definition.first_trigger);
+    if (definition.watches == before.watches)
+      std::copy_n(present_.watches.data() + before.first_watch, before.watches,
+                  state.watches.data() + definition.first_watch);
   }
+  earlier_work_ = work();
+  const double before = total(energy_of(*this));
   model_ = std::move(next);
-  groups_ = std::make_shared<const std::vector<Group>>(groups_of(*model_, state.particles));
-  work_per_step_ = work_per_step(model_->scene);
-  origin_ = time_;
-  steps_ = 0;
-  reported_.clear();
-  report(with_each_group(state, 1, [&](Stepper& stepper) { stepper.settle(time_); }));
-  reported_.clear();
-  stepped_ = present_ = std::move(state);
+  start(state, true);
+  if (const double change = total(energy_of(*this)) - before; std::isfinite(change)) earlier_work_ += change;
 }
 
-template <class Work>
-std::vector<Firing> World::with_each_group(State& state, double steps, Work work) const {
-  std::vector<std::vector<Firing>> found(groups_->size());
-  const auto with_one = [&](std::size_t i) {
-    Stepper stepper(*model_, (*groups_)[i], state, found[i]);
-    work(stepper);
-    stepper.finish();
-  };
-  if (found.size() > 1 && steps * work_per_step_ > kWorkForThreads) {
-    parallel_for(found.size(), with_one);
-  } else {
-    for (std::size_t i = 0; i < found.size(); ++i) with_one(i);
+void World::start(const State& state, bool is_after_edit) {
+  lay_out(state.particles);
+  states_.assign(layout_->groups.size(), {});
+  move_to(time_, [&](Stepper& stepper) { stepper.start(state, time_, is_after_edit); });
+}
+
+void World::lay_out(std::span<const Particle> particles) {
+  constexpr std::size_t kMostPieces = 256;
+  Layout layout{groups_of(*model_, particles)};
+  for (std::size_t i = 0, lanes = 0; i < layout.groups.size(); lanes += layout.groups[i++].members.size()) {
+    if (lanes * kMostPieces >= layout.pieces.size() * particles.size()) layout.pieces.push_back(i);
   }
-  std::vector<Firing> all;
-  for (std::vector<Firing>& some : found) std::ranges::move(some, std::back_inserter(all));
-  std::ranges::sort(all, {}, [](const Firing& one) { return std::tuple{one.event.time, one.event.id, one.trigger}; });
-  return all;
+  layout.pieces.push_back(layout.groups.size());
+  layout.work_per_lane =
+      work_per_evaluation(model_->scene) / static_cast<double>(std::max<std::size_t>(particles.size(), 1));
+  layout_ = std::make_shared<const Layout>(std::move(layout));
+}
+
+void World::move_to(double time, const std::function<void(Stepper&)>& work) {
+  spare_.particles.resize(model_->particles.size());
+  spare_.triggers.resize(model_->triggers);
+  spare_.watches.resize(model_->watches);
+  spare_.tensions.assign(model_->links.size(), 0);
+  struct Outcome {
+    double effort = 0;
+    std::vector<std::size_t> eventful;
+  };
+  const std::vector<std::size_t>& pieces = layout_->pieces;
+  std::vector<Outcome> outcomes(pieces.size() - 1);
+  const auto move_piece = [&](Stepper& stepper, std::size_t piece) {
+    for (std::size_t i = pieces[piece]; i < pieces[piece + 1]; ++i) {
+      const Group& group = layout_->groups[i];
+      const std::int64_t before = stepper.evaluations();
+      stepper.bind(*model_, group, states_[i]);
+      work(stepper);
+      stepper.read(time, spare_);
+      const auto lanes = static_cast<double>(group.members.size());
+      outcomes[piece].effort += kWorkPerReading * lanes + static_cast<double>(stepper.evaluations() - before) *
+                                                              (kWorkPerEvaluation + layout_->work_per_lane * lanes);
+      if (!states_[i].events.empty()) outcomes[piece].eventful.push_back(i);
+    }
+  };
+  if (outcomes.size() > 1 && is_worth_threads_) {
+    parallel_for(outcomes.size(), [&](std::size_t piece) {
+      Stepper stepper;
+      move_piece(stepper, piece);
+    });
+  } else {
+    Stepper stepper;
+    for (std::size_t piece = 0; piece < outcomes.size(); ++piece) move_piece(stepper, piece);
+  }
+
+  std::swap<State>(present_, spare_);
+  time_ = time;
+  const std::ptrdiff_t earlier = std::ssize(events_);
+  double effort = 0;
+  for (const Outcome& outcome : outcomes) {
+    effort += outcome.effort;
+    for (const std::size_t i : outcome.eventful)
+      std::ranges::move(std::exchange(states_[i].events, {}), back_inserter(events_));
+  }
+  effort_ += effort;
+  is_worth_threads_ = effort > kWorkForThreads;
+  std::ranges::stable_sort(events_.begin() + earlier, events_.end(), {},
+                           [](const Event& event) { return std::pair{event.time, event.id}; });
+}
+
+void World::advance(double time, const std::stop_token& stop) {
+  if (time > time_) move_to(time, [&](Stepper& stepper) { stepper.advance(time, stop); });
+}
+
+double World::work() const {
+  double sum = earlier_work_;
+  for (const Particle& particle : present_.particles) sum += particle.work;
+  return sum;
 }
 
 void World::for_particles(const std::function<void(std::size_t, std::size_t)>& work) const {
   constexpr std::size_t kRun = 512;
-  const std::size_t count = stepped_.particles.size();
+  const std::size_t count = present_.particles.size();
   parallel_for((count + kRun - 1) / kRun,
                [&](std::size_t run) { work(run * kRun, std::min((run + 1) * kRun, count)); });
-}
-
-std::int64_t World::last_step_by(double time) const {
-  return static_cast<std::int64_t>(std::floor((time - origin_) / model_->dt + kRounding));
-}
-
-void World::advance(double time, const std::stop_token& stop) {
-  for (const std::int64_t last = last_step_by(time); steps_ < last;) {
-    stop_if_asked(stop);
-    take_steps(last);
-  }
-  look_ahead(time);
-}
-
-// Goes some of the way to step `last`.
-void World::take_steps(std::int64_t last) {
-  // What was reported belongs to the first step alone.
-  const auto most = reported_.empty() ? static_cast<std::int64_t>(kWorkBetweenStops / work_per_step_) + 1 : 1;
-  const std::int64_t first = steps_, end = std::min(last, first + most);
-  report(with_each_group(stepped_, static_cast<double>(end - first), [&](Stepper& stepper) {
-    for (std::int64_t step = first; step < end; ++step) stepper.step({time_of(step), model_->dt, time_of(step + 1)});
-  }));
-  reported_.clear();
-  steps_ = end;
-}
-
-void World::look_ahead(double time) {
-  time_ = time;
-  present_.watches = stepped_.watches;
-  present_.particles.resize(stepped_.particles.size());
-  for_particles([&](std::size_t first, std::size_t last) {
-    std::copy_n(&stepped_.particles[first], last - first, &present_.particles[first]);
-  });
-  const Interval rest{time_of(steps_), time - time_of(steps_), time};
-  if (rest.length <= 0) return;
-  report(with_each_group(present_, 1, [&](Stepper& stepper) { stepper.step(rest); }));
-}
-
-void World::report(std::vector<Firing> firings) {
-  std::map<std::pair<std::int64_t, int>, int> seen;
-  for (Firing& firing : firings) {
-    const std::pair key{firing.event.id, firing.trigger};
-    if (++seen[key] <= reported_[key]) continue;
-    ++reported_[key];
-    events_.push_back(std::move(firing.event));
-  }
 }
 
 std::vector<Event> World::take_events() { return std::exchange(events_, {}); }
@@ -128,30 +172,43 @@ std::vector<Event> World::take_events() { return std::exchange(events_, {}); }
 bool World::may_pause() const {
   return std::ranges::any_of(model_->particles, [&](const Definition& definition) {
     for (std::size_t i = 0; i < definition.triggers.size(); ++i) {
-      if (definition.triggers[i].pauses && !present_.watches[definition.first_watch + i].spent) return true;
+      if (definition.triggers[i]->pauses && !present_.triggers[definition.first_trigger + i].spent) return true;
     }
     return false;
   });
 }
 
+// The strides double, so that an early pause is found without running on to a distant `time`.
 std::optional<double> World::find_pause(double time, const std::stop_token& stop) && {
-  const std::int64_t last = last_step_by(time);
-  for (bool is_there = false;; stop_if_asked(stop)) {
+  for (double stride = model_->time_scale / 16;; stride *= 2) {
     for (const Event& event : take_events()) {
       if (event.pauses) return event.time;
     }
-    if (is_there || !may_pause()) return std::nullopt;
-    is_there = steps_ >= last;
-    is_there ? look_ahead(time) : take_steps(last);
+    if (time_ >= time || !may_pause()) return std::nullopt;
+    advance(std::min(time_ + stride, time), stop);
   }
 }
 
-void World::save(Packer& pack) const { pack(origin_, time_, steps_, stepped_.particles, stepped_.watches); }
+std::optional<std::size_t> World::overstrained_link() {
+  Stepper stepper;
+  for (std::size_t i = 0; i < states_.size(); ++i) {
+    if (layout_->groups[i].layout.links.empty()) continue;
+    stepper.bind(*model_, layout_->groups[i], states_[i]);
+    if (const std::optional<std::size_t> link = stepper.overstrained_link()) return link;
+  }
+  return std::nullopt;
+}
+
+void World::save(Packer& pack) const {
+  pack(time_, earlier_work_, present_.particles, present_.triggers, present_.watches, present_.tensions);
+  for (const GroupState& state : states_) GroupState::keep(pack, state);
+}
 
 void World::restore(Unpacker& unpack) {
-  unpack(origin_, time_, steps_, stepped_.particles, stepped_.watches);
-  groups_ = std::make_shared<const std::vector<Group>>(groups_of(*model_, stepped_.particles));
-  look_ahead(time_);
+  unpack(time_, earlier_work_, present_.particles, present_.triggers, present_.watches, present_.tensions);
+  lay_out(present_.particles);
+  states_.assign(layout_->groups.size(), {});
+  for (GroupState& state : states_) GroupState::keep(unpack, state);
   events_.clear();
 }
 

@@ -3,19 +3,18 @@
 //   World world(std::make_shared<Model>(scene));
 //   world.advance(2.5, stop);
 //   Place place = world.particles()[0].motion.position;
-//
-// Steps fall on whole multiples of `dt`, whatever the ticks and frames are. A moment between two of them is reached by
-// a shorter step on a copy, which is thrown away.
 #pragma once
 
-#include <map>
+#include <functional>
 #include <memory>
 #include <stop_token>
 
 #include "renderer/engine/archive.hpp"
-#include "renderer/kinds/mechanics/stepper.hpp"
+#include "renderer/kinds/mechanics/system.hpp"
 
 namespace carom::mechanics {
+
+class Stepper;
 
 class World {
  public:
@@ -24,10 +23,19 @@ class World {
   const Model& model() const { return *model_; }
   double time() const { return time_; }
   std::span<const Particle> particles() const { return present_.particles; }
+  std::span<const double> tensions() const { return present_.tensions; }
 
-  // From the present moment on. Particles that are new or were edited start afresh, and the others run on.
+  // All the work done so far by forces that have no potential, by impacts, by events and by edits.
+  double work() const;
+
+  // What advancing has cost so far, roughly, in units of 20 nanoseconds.
+  double effort() const { return effort_; }
+
+  // From the present moment on. Particles that are new or were edited start afresh, and so do those that rods or ropes
+  // tie to them. The others run on.
   void change(std::shared_ptr<const Model> next);
 
+  // A stop leaves the present as it was.
   void advance(double time, const std::stop_token& stop);
 
   // What has happened up to the present and was not taken before, in order.
@@ -39,6 +47,9 @@ class World {
   // When the first event that pauses fires, from now until `time`. It uses the world up, so it is for a copy.
   std::optional<double> find_pause(double time, const std::stop_token& stop) &&;
 
+  // In a world that has just started: a link that would need an infinite tension.
+  std::optional<std::size_t> overstrained_link();
+
   // restore() is for a world of the same model.
   void save(Packer& pack) const;
   void restore(Unpacker& unpack);
@@ -47,25 +58,32 @@ class World {
   void for_particles(const std::function<void(std::size_t, std::size_t)>& work) const;
 
  private:
-  double time_of(std::int64_t step) const { return origin_ + static_cast<double>(step) * model_->dt; }
-  std::int64_t last_step_by(double time) const;
-  void take_steps(std::int64_t last);
-  void look_ahead(double time);
-  void report(std::vector<Firing> firings);
+  struct Layout {
+    std::vector<Group> groups;
+    std::vector<std::size_t> pieces;  // Where each thread's run of groups begins, and the last one ends.
+    double work_per_lane = 0;
+  };
 
-  template <class Work>
-  std::vector<Firing> with_each_group(State& state, double steps, Work work) const;
+  void start(const State& state, bool is_after_edit);
+  void lay_out(std::span<const Particle> particles);
+
+  // Does `work` on each group, and then makes `time` the present.
+  void move_to(double time, const std::function<void(Stepper&)>& work);
 
   std::shared_ptr<const Model> model_;
-  std::shared_ptr<const std::vector<Group>> groups_;
-  double work_per_step_ = 1;
-  State stepped_;  // At the last whole step.
+  std::shared_ptr<const Layout> layout_;
+  std::vector<GroupState> states_;
   State present_;
-  double origin_ = 0, time_ = 0;
-  std::int64_t steps_ = 0;
+  double time_ = 0, earlier_work_ = 0, effort_ = 0;
+  bool is_worth_threads_ = true;
   std::vector<Event> events_;
-  // How often looking ahead has already reported each particle's each trigger, within the step under way.
-  std::map<std::pair<std::int64_t, int>, int> reported_;
+
+  // The next present is written here, so that it need not be allocated each time. Copying a world leaves it out.
+  struct Spare : State {
+    Spare() = default;
+    Spare(const Spare&) {}
+    Spare& operator=(const Spare&) { return *this; }
+  } spare_;
 };
 
 }  // namespace carom::mechanics

@@ -8,6 +8,7 @@
 #include <iterator>
 #include <numbers>
 
+#include "protocol/formula/graph.hpp"
 #include "support/refusal.hpp"
 
 namespace carom {
@@ -212,7 +213,8 @@ RC_GTEST_PROP(Formula, GivesABatchWhatItGivesOneByOne, ()) {
     const Formula formula(text, {"x", "y"});
     const bool y_is_shared = pick(2) == 0;
     std::vector<double> sums(kCount, 0);
-    formula.add_to(sums, std::array{Formula::Column{xs.data()}, Formula::Column{ys.data(), y_is_shared}});
+    const formula::Column columns[] = {{xs.data()}, {ys.data(), y_is_shared}};
+    formula.program().run(columns, std::array{sums.data()}.data(), kCount);
     for (std::size_t i = 0; i < kCount; ++i)
       RC_ASSERT(is_same(sums[i], formula(std::array{xs[i], ys[y_is_shared ? 0 : i]})));
   }
@@ -240,11 +242,73 @@ TEST(Formula, HasTheDerivativesThatDifferencesTendTo) {
   for (const std::string& text : texts) {
     const Formula formula(text, {"x"});
     const auto at = [&](double steps) { return formula(std::array{kAt + steps * kStep}); };
-    const Formula::Jet jet = formula.differentiated(std::array{Formula::Jet{kAt, 1, 0}});
-    EXPECT_EQ(jet.value, at(0)) << text;
-    EXPECT_NEAR(jet.first, (at(1) - at(-1)) / (2 * kStep), 1e-6) << text;
-    EXPECT_NEAR(jet.second, (at(1) - 2 * at(0) + at(-1)) / (kStep * kStep), 1e-5) << text;
+    formula::Graph graph;
+    const std::array rate{graph.constant(1)};
+    const auto first = graph.derivative(graph.insert(formula, std::array{graph.variable(0)}), rate);
+    double derivatives[2];
+    graph.compile({first, graph.derivative(first, rate)}).run(&kAt, derivatives);
+    EXPECT_NEAR(derivatives[0], (at(1) - at(-1)) / (2 * kStep), 1e-6) << text;
+    EXPECT_NEAR(derivatives[1], (at(1) - 2 * at(0) + at(-1)) / (kStep * kStep), 1e-5) << text;
   }
+}
+
+// A random expression, within any of the functions.
+std::string random_text(int depth) {
+  const formula::Function& function = formula::functions()[pick(std::ssize(formula::functions()))];
+  const std::string second = function.arguments == 1 ? "" : ", " + random_expression(1).text;
+  return std::string(function.name) + "(" + random_expression(depth).text + second + ")";
+}
+
+RC_GTEST_PROP(Formula, StaysWithinItsEnclosure, ()) {
+  using formula::Enclosure;
+  for (int round = 0; round < 40; ++round) {
+    const std::string text = random_text(round % 3);
+    const double x = (pick(100) - 50) / 7.1, y = (pick(100) - 50) / 13.3, reach = 3.1 * std::pow(0.4, pick(8));
+    RC_LOG() << text << " at " << x << ", " << y << " for " << reach << "\n";
+    const Formula formula(text, {"x", "y"});
+    const Enclosure inputs[] = {Enclosure::line(x - reach, x + reach), Enclosure::line(y + reach / 3, y - reach / 3)};
+    const Enclosure bounds = formula.program()(inputs);
+    for (double theta = -0.99; theta < 1; theta += 0.03) {
+      const double value = formula(std::array{x + reach * theta, y - reach / 3 * theta});
+      if (!std::isfinite(value)) continue;
+      const double rounding = 1e-9 * (1 + std::abs(value));
+      RC_ASSERT(value >= bounds.low - rounding && value <= bounds.high + rounding);
+      RC_ASSERT(std::abs(value - bounds.middle - bounds.slope * theta) <= bounds.error + rounding);
+    }
+  }
+}
+
+RC_GTEST_PROP(Formula, KeepsItsValueWhenSplitOrFrozen, ()) {
+  for (int round = 0; round < 20; ++round) {
+    const std::string text = round % 2 == 0 ? random_text(1) : random_expression(2).text;
+    RC_LOG() << text << "\n";
+    const Formula formula(text, {"x", "y"});
+    formula::Graph graph;
+    const auto root = graph.insert(formula, std::array{graph.variable(0), graph.variable(1)});
+    std::vector<formula::Graph::Switch> switches;
+    const auto frozen = graph.freeze(root, switches, 2);
+    std::vector<double> inputs = {1.2345, -0.789};
+    for (const auto [guard, counts] : switches) {
+      const double value = graph.compile({guard})(inputs.data());
+      inputs.push_back(counts ? std::floor(value) : value > 0 ? 1 : value < 0 ? -1 : value);
+    }
+    const double value = formula(inputs);
+    if (!std::ranges::all_of(inputs, [](double side) { return std::abs(side) < 1e9; }) || !std::isfinite(value))
+      continue;
+    const auto [without_y, rest] = graph.split(root, 2);
+    RC_ASSERT((graph[without_y].variables & 2) == 0U);
+    const double held = graph.compile({frozen})(inputs.data());
+    const double sum = graph.compile({graph.plus(without_y, rest)})(inputs.data());
+    // The sign of a zero is not kept, and atan2 shows it.
+    if (text.find("atan2") == std::string::npos)
+      RC_ASSERT(std::max(std::abs(held - value), std::abs(sum - value)) <= 1e-9 * (1 + std::abs(value)));
+  }
+}
+
+TEST(Formula, NamesParametersInTheirOwnCase) {
+  const Formula::Parameters parameters = {{"E", 5}, {"ω", 2}, {"k_1", 7}};
+  EXPECT_EQ(Formula("E*e + ω X + k_1", {"x"}, parameters)(std::array{kX}), 5 * e + 2 * kX + 7);
+  EXPECT_THROW(Formula("K_1", {"x"}, parameters), Error);
 }
 
 RC_GTEST_PROP(Formula, AnyTextCompilesOrIsRefusedWithinItsColumns, ()) {

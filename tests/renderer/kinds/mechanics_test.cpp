@@ -7,51 +7,18 @@
 #include "protocol/json/json.hpp"
 #include "protocol/scene/ids.hpp"
 #include "renderer/playback/csv.hpp"
-#include "support/scenes.hpp"
+#include "support/lab.hpp"
 
 namespace carom::testing {
 namespace {
 
-using std::numbers::pi;
-using ::testing::DoubleNear;
-using ::testing::ElementsAre;
-using ::testing::HasSubstr;
-using ::testing::Pointwise;
-using Triple = std::array<double, 3>;
-
-constexpr double kG = 9.80665;
-constexpr const char* kSpace = R"("gravity": 0, "ground": false)";
-constexpr const char* kPlanet = R"json({"position": [0.4, 0, 0], "velocity": [0, 2, 0],
-    "forces": [["-x/(x^2+y^2)^1.5", "-y/(x^2+y^2)^1.5", "0"]]})json";
-
-Scene lab(std::string_view particles, std::string_view world = kSpace, std::string_view interactions = "") {
-  return Scene::read(fmt::format(R"({{"kind": "mechanics", "particles": [{}], "world": {{{}}}, "interactions": [{}]}})",
-                                 particles, world, interactions));
-}
-
-Scene with(const Scene& scene, const std::vector<Setting>& settings) {
-  return Scene::from_json(scene.json(), settings);
-}
-Playback playing(const Scene& scene) { return {engine_named("cpu"), scene}; }
-auto near(Triple expected, double within) { return Pointwise(DoubleNear(within), expected); }
-
-std::vector<Event> events_until(const Scene& scene, double time) {
-  Playback playback = playing(scene);
-  std::vector<Event> events;
-  playback.listen([&](const Event& event) { events.push_back(event); });
-  playback.advance(from_seconds(time));
-  playback.simulated_time();
-  return events;
-}
-
-// Of a particle that swings as x = sin t.
+// The particle swings as x = sin t.
 std::vector<double> firing_times(std::string_view when, bool repeat = true) {
   const std::string particle =
       fmt::format(R"({{"velocity": [1, 0, 0], "forces": [["-x", 0, 0]], "events": [{{"when": "{}", "repeat": {}}}]}})",
                   when, repeat);
   std::vector<double> times;
-  for (const Event& event : events_until(with(lab(particle), {{"world.integrator", "rk4"}}), 10))
-    times.push_back(event.time);
+  for (const Event& event : events_until(lab(particle), 10)) times.push_back(event.time);
   return times;
 }
 
@@ -66,7 +33,10 @@ class EachIntegrator : public ::testing::TestWithParam<const char*> {
   static Scene use(const Scene& scene) { return with(scene, {{"world.integrator", GetParam()}}); }
 };
 
-INSTANTIATE_TEST_SUITE_P(Mechanics, EachIntegrator, ::testing::Values("verlet", "rk4"));
+class EachFixedStep : public EachIntegrator {};
+
+INSTANTIATE_TEST_SUITE_P(Mechanics, EachIntegrator, ::testing::Values("auto", "verlet", "rk4"));
+INSTANTIATE_TEST_SUITE_P(Mechanics, EachFixedStep, ::testing::Values("verlet", "rk4"));
 
 TEST_P(EachIntegrator, FollowsADampedSpringAndAnOrbit) {
   const Scene spring = use(lab(R"({"position": [1, 0, 0], "forces": [["-0.5*x - 0.1*vx", 0, 0]]})"));
@@ -74,7 +44,7 @@ TEST_P(EachIntegrator, FollowsADampedSpringAndAnOrbit) {
   EXPECT_THAT(particles_at(use(lab(kPlanet)), 1)[0].position, near({-0.628948177, 0.799664731, 0}, 1e-4));
 }
 
-TEST_P(EachIntegrator, ConvergesAtItsOrder) {
+TEST_P(EachFixedStep, ConvergesAtItsOrder) {
   const double frequency = std::sqrt(0.5 - 0.05 * 0.05);
   const double spring = std::exp(-0.5) * (std::cos(10 * frequency) + 0.05 / frequency * std::sin(10 * frequency));
   const std::pair<const char*, double> cases[] = {
@@ -148,8 +118,9 @@ TEST_P(EachIntegrator, StopsOnlyTheParticleWhoseFormulaFails) {
   EXPECT_THAT(particles[1].position, near({0, 1, 3}, 1e-9));
 }
 
-TEST(Mechanics, KeepsAnOrbitsEnergyForAThousandTurns) {
-  Playback playback = playing(with(lab(kPlanet), {{"world.dt", "0.005"}, {"world.time_scale", "100"}}));
+TEST(Mechanics, VerletKeepsAnOrbitsEnergyForAThousandTurns) {
+  Playback playback =
+      playing(with(lab(kPlanet), {{"world.integrator", "verlet"}, {"world.dt", "0.005"}, {"world.time_scale", "100"}}));
   const auto worst_error = [&](double first_turn) {
     double worst = 0;
     for (int sample = 0; sample < 1000; ++sample) {
@@ -268,7 +239,7 @@ TEST(Mechanics, RefusesBadScenesByPlace) {
               HasSubstr("up to 4096 characters"));
   EXPECT_THAT(refused(R"({"id": 4}, {"id": 4})"), HasSubstr("/particles/1/id: an earlier item already has"));
   EXPECT_THAT(refused("{}", "", R"({"type": "spring", "between": [0, 7]})"), HasSubstr("/interactions/0/between/1"));
-  EXPECT_THAT(refused("{}", R"("dt": 1e-15)"), HasSubstr("/world/dt"));
+  EXPECT_THAT(refused("{}", R"("integrator": "rk4", "dt": 1e-15)"), HasSubstr("/world/dt"));
   EXPECT_THAT(refusal_of([] { Scene::read(R"({"particulas": [{"forces": [{"vec": ["", "x +"]}]}]})"); }),
               HasSubstr("/particulas/0/forces/0/vec/1: column 4"));
 }
@@ -282,7 +253,8 @@ TEST(Mechanics, OpensLabFiles) {
       {"isMassless": true, "fx": "t", "fy": "", "kinematicMode": "velocity", "color": "#12345", "events": [
         {"name": "Far", "conditionLogic": "OR", "actions": [{"type": "pause"}, {"type": "changeColor", "payload": "red"}],
          "conditions": [{"variable": "x", "operator": ">=", "value": 2}, {"variable": "vz", "operator": "==", "value": -1}]}]}]})");
-  const Scene expected = Scene::read(R"({"kind": "mechanics", "world": {"gravity": 0, "time_scale": 1.2},
+  const Scene expected =
+      Scene::read(R"({"kind": "mechanics", "world": {"gravity": 0, "time_scale": 1.2, "integrator": "verlet"},
     "look": {"trails": 0, "labels": false, "forces": "each", "radius": 0.2},
     "camera": {"target": [1, 2, 3], "distance": 10, "yaw": 90, "pitch": 0, "fov": 75},
     "particles": [
@@ -291,7 +263,7 @@ TEST(Mechanics, OpensLabFiles) {
         {"name": "Far", "when": "x >= 2 || vz == -1", "actions": [{"type": "pause"}, {"type": "color", "color": "red"}]}]}]})");
   EXPECT_EQ(opened.text(), expected.text());
   for (const char* bare : {R"([{"p0_fis": [0, 0, 4]}])", R"({"p0_fis": [0, 0, 4]})"})
-    EXPECT_EQ(Scene::read(bare).text(), lab(R"({"position": [0, 0, 4]})", "").text());
+    EXPECT_EQ(Scene::read(bare).text(), lab(R"({"position": [0, 0, 4]})", R"("integrator": "verlet")").text());
 }
 
 TEST(Mechanics, ACrowdMovesAsEachWouldAlone) {
@@ -301,7 +273,11 @@ TEST(Mechanics, ACrowdMovesAsEachWouldAlone) {
         "forces": [["-0.1*v*vx + sin(y)", "cos(3t) * m", "{}"]]}})j",
                            1 + i % 3, i / 50.0, i % 2 == 0 ? "0" : "-vz");
   }
-  const auto together = particles_at(lab(fmt::to_string(fmt::join(crowd, ",")), ""), 2.0005);
+  const Scene scene = lab(fmt::to_string(fmt::join(crowd, ",")), "");
+  const auto together = particles_at(scene, 2.0005);
+  const auto in_batches = particles_at(with(scene, {{"world.integrator", "verlet"}}), 2.0005);
+  for (std::size_t i = 0; i < crowd.size(); ++i)
+    EXPECT_THAT(in_batches[i].position, near(together[i].position, 1e-4)) << i;
   for (const std::size_t i : {0, 1, 130, 299})
     EXPECT_EQ(together[i].position, particles_at(lab(crowd[i], ""), 2.0005)[0].position) << i;
 }

@@ -199,8 +199,8 @@ TEST(Csv, HasARowForEachSampleAndEndsAtTheTime) {
   write_csv(playback, {.time = 0.35, .every = 0.1, .output = CsvOutput::stats},
             [&](std::string_view piece) { text += piece; });
   EXPECT_EQ(text,
-            "t,count,kinetic,potential,px,py,pz,collisions\n0,2,0.25,0,1,0,0,0\n0.1,2,0.25,0,1,0,0,0\n"
-            "0.2,2,0.25,0,1,0,0,0\n0.3,2,0.25,0,1,0,0,0\n0.35,2,0.25,0,1,0,0,0\n");
+            "t,count,kinetic,potential,px,py,pz,collisions,work\n0,2,0.25,0,1,0,0,0,0\n0.1,2,0.25,0,1,0,0,0,0\n"
+            "0.2,2,0.25,0,1,0,0,0,0\n0.3,2,0.25,0,1,0,0,0,0\n0.35,2,0.25,0,1,0,0,0,0\n");
   EXPECT_EQ((CsvRequest{.time = 0.3, .every = 0.1}.samples()), 4);
 }
 
