@@ -1,4 +1,5 @@
-find_package(Boost 1.81 REQUIRED)
+# scripts/build unpacks Boost there if the system has another version, which the package would conflict with.
+find_package(Boost 1.81 REQUIRED CONFIG HINTS ${PROJECT_SOURCE_DIR}/build/boost/usr)
 find_package(CURL 7.87 REQUIRED)
 find_package(OpenSSL REQUIRED)
 find_package(PostgreSQL 12 REQUIRED)

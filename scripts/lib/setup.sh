@@ -9,9 +9,22 @@ as_root() {
   if [ "$(id -u)" -eq 0 ]; then "$@"; else sudo "$@"; fi
 }
 
-# install_packages LIST...: the Debian packages in scripts/lib/packages/LIST.txt that are not installed yet.
+# is_installed PATTERN: whether a Debian package of such a name is.
+is_installed() { dpkg-query -W -f '${db:Status-Status}\n' "$1" 2>/dev/null | grep -x installed >/dev/null; }
+
+# Debian's versions of Boost conflict, so beside another one Carom's is only unpacked. server/CMakeLists.txt looks there.
+unpack_boost() {
+  local draft=$root/build/boost.part
+  say "Another Boost is installed, and stays. Unpacking $1 into build/boost."
+  rm -rf "$draft" && mkdir -p "$draft"
+  (cd "$draft" && apt-get download -qq "$1" >&2 && dpkg-deb --extract ./*.deb . && rm ./*.deb) || return
+  mv "$draft" "$root/build/boost"
+}
+
+# install_packages LIST...: the Debian packages in scripts/lib/packages/LIST.txt that are not installed yet. It never
+# removes one.
 install_packages() {
-  local list package missing=()
+  local list package boost="" missing=()
   if ! command -v apt-get >/dev/null; then
     say "This system has no apt-get, so nothing is installed. scripts/lib/packages/ lists what Carom needs."
     return
@@ -22,14 +35,30 @@ install_packages() {
         '' | '#'*) continue ;;
         nodejs) command -v node >/dev/null && continue ;; # Node often comes from elsewhere, with its own npm.
         npm) command -v npm >/dev/null && continue ;;
+        libcurl4-*-dev) is_installed 'libcurl4-*-dev' && continue ;; # Its flavours conflict, and any will do.
       esac
-      [ "$(dpkg-query -W -f '${db:Status-Status}' "$package" 2>/dev/null)" = installed ] || missing+=("$package")
+      is_installed "$package" && continue
+      if [[ $package == libboost1.*-dev ]] && is_installed 'libboost1.[0-9][0-9]-dev'; then
+        [ -d "$root/build/boost" ] || boost=$package
+      else
+        missing+=("$package")
+      fi
     done <"$root/scripts/lib/packages/$list.txt"
   done
+  [ -n "$boost${missing[*]}" ] || return 0
+  as_root apt-get update -qq >&2
+  [ -z "$boost" ] || unpack_boost "$boost" || return
   [ ${#missing[@]} -gt 0 ] || return 0
   say "Installing with apt-get: ${missing[*]}"
-  as_root apt-get update -qq >&2
-  as_root env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends "${missing[@]}" >&2
+  as_root env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-remove --no-install-recommends "${missing[@]}" >&2 &&
+    return
+  local conflicts
+  conflicts=$(apt-get install --simulate --no-install-recommends "${missing[@]}" 2>/dev/null | awk '/^Remv/ { print $2 }' | xargs)
+  if [ -n "$conflicts" ]; then
+    say "Nothing was installed, because that would remove: $conflicts"
+    say "If you agree to that, run: sudo apt-get install --no-install-recommends ${missing[*]}"
+  fi
+  return 1
 }
 
 # install_modules FOLDER: the npm packages of that folder's lock file, unless they are in place.
