@@ -161,6 +161,17 @@ std::string strict_json_text(std::string_view bytes) {
   return text;
 }
 
+bool starts_like_json(std::string_view bytes) try {
+  const std::string text = as_utf8(bytes.substr(0, kMaxDocumentBytes));
+  std::string start;
+  for (std::size_t i = 0; i < text.size() && start.size() < 3; i = std::max(i + 1, end_of_filler(text, i))) {
+    if (end_of_filler(text, i) == i && kSpace.find(text[i]) == kNone) start += text[i];
+  }
+  return start.empty() || start.starts_with('{') || start.starts_with("[{") || start == "```";
+} catch (const Error&) {
+  return false;
+}
+
 std::string place_in_text(std::string_view text, std::size_t offset) {
   const std::string_view before = text.substr(0, offset);
   const std::size_t line_start = before.rfind('\n') + 1;  // 0 on the first line.

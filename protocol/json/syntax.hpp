@@ -13,6 +13,9 @@ namespace carom {
 // every other character keeps its line and column. Throws Error.
 std::string strict_json_text(std::string_view bytes);
 
+// Says whether `bytes` begin as an object or a list of objects does, and so were probably meant to be JSON.
+bool starts_like_json(std::string_view bytes);
+
 // Gives a place such as "line 3, column 14".
 std::string place_in_text(std::string_view text, std::size_t offset);
 

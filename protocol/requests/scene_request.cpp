@@ -9,8 +9,8 @@ namespace carom {
 namespace {
 
 Scene named_scene(std::string_view name, const SavedSceneLookup& saved) {
-  if (const Preset* found = find_preset(name)) return found->scene;
   if (const auto scene = saved ? saved(name) : std::nullopt) return *scene;
+  if (const Preset* found = find_preset(name)) return found->scene;
   throw Error(Fault{"", std::string(saved ? "no preset or saved scene" : "no preset") + " is called " + excerpt(name) +
                             "; " + suggestion(name, preset_names())});
 }

@@ -18,7 +18,7 @@ Parameter set_parameter();
 
 using SavedSceneLookup = std::function<std::optional<Scene>(std::string_view name)>;
 
-// `scene` is an object, or a name: a preset's, else a saved scene's. Throws an `invalid` Error, also for an unknown
+// `scene` is an object, or a name: a saved scene's, else a preset's. Throws an `invalid` Error, also for an unknown
 // name. Its pointers start at the scene; Error::under("/scene") makes them start at the request.
 Scene requested_scene(Value request, const SavedSceneLookup& saved = {});
 

@@ -11,6 +11,7 @@
 #include "protocol/base/suggestion.hpp"
 #include "protocol/base/text.hpp"
 #include "protocol/json/key_path.hpp"
+#include "protocol/json/syntax.hpp"
 #include "protocol/scene/kind.hpp"
 #include "protocol/timeline/steps.hpp"
 
@@ -130,6 +131,18 @@ void explain_missing_kind(Value scene) {
     if (meant && *meant != key && *meant != "particles")
       throw Error(Fault{child_pointer("", key), fmt::format("unknown key; did you mean \"{}\"?", *meant)});
   }
+  for (std::size_t i = 0; i < scene.size(); ++i) {
+    const auto has_key = [&](const Kind& kind) { return kind.table.member(scene.key(i)) != nullptr; };
+    if (std::ranges::any_of(kinds(), has_key) && !(scene.key(i) == "version" && scene["version"].is_text())) continue;
+    throw Error(Fault{"", R"(this is not a scene: it has no "kind", and looks like another program's file)"});
+  }
+}
+
+Json parse_scene_file(std::string_view bytes) try { return parse_json(bytes); } catch (const Error& error) {
+  if (starts_like_json(bytes)) throw;
+  throw Error(
+      error.code(),
+      "this is not a scene; Carom opens scene files, lab files, and the pictures and videos that it has rendered");
 }
 
 // Whatever is accepted will be stored and read again, by then with its defaults.
@@ -154,7 +167,8 @@ void refuse_stray_parameter(const Document& scene, const Kind& kind, Value decla
 
 Document make_valid(Json scene, const std::vector<Setting>& settings) {
   if (const Importer* importer = importer_of(Value{&scene})) scene = importer->convert(scene);
-  if (!scene.is_object()) throw Error(Fault{"", R"(a scene must be a JSON object, such as {"kind": "billiards"})"});
+  if (!scene.is_object())
+    throw Error(Fault{"", R"(this is not a scene; a scene must be a JSON object, such as {"kind": "billiards"})"});
 
   scene.erase("$schema");  // That key is only for text editors.
 
@@ -163,8 +177,8 @@ Document make_valid(Json scene, const std::vector<Setting>& settings) {
   for (const Setting& setting : settings) {
     if (kHeading.member(setting.path) != nullptr) apply_setting(scene, kHeading, setting);
   }
-  refuse_later_version(Value{&scene});
   explain_missing_kind(Value{&scene});
+  refuse_later_version(Value{&scene});
   const Kind& kind = find_kind(Value{&scene}["kind"]);
 
   const Json declared = Value{&scene}["parameters"].json();
@@ -251,7 +265,7 @@ Scene Scene::validated(Json json, const std::vector<Setting>& settings) {
 }
 
 Scene Scene::read(std::string_view bytes, const std::vector<Setting>& settings) {
-  return validated(parse_json(bytes), settings);
+  return validated(parse_scene_file(bytes), settings);
 }
 
 Scene Scene::from_json(const Json& json, const std::vector<Setting>& settings) { return validated(json, settings); }

@@ -35,13 +35,13 @@ std::string read_start(const std::string& path) {
   return bytes;
 }
 
-// A file goes before a preset of the same name, but a folder does not.
+// A file goes before a saved scene of the same name, and that before a preset. A folder does not count.
 std::string scene_text(const std::string& source, const SavedSceneText& saved) {
   std::error_code ignored;
   const bool is_file = std::filesystem::exists(source, ignored) && !std::filesystem::is_directory(source, ignored);
   if (!is_file && source != "-") {
-    if (const Preset* preset = find_preset(lowercase(source))) return preset->scene.text();
     if (std::optional<std::string> text = saved ? saved(source) : std::nullopt) return std::move(*text);
+    if (const Preset* preset = find_preset(lowercase(source))) return preset->scene.text();
     if (source.find_first_of("./") == std::string::npos) {
       throw Error(ErrorCode::not_found,
                   fmt::format("no {} has this name; {}", saved ? "file, preset or saved scene" : "file or preset",

@@ -11,7 +11,7 @@ namespace carom::cli {
 Flag set_flag();
 std::vector<Flag> scene_flags();
 
-// An error names the file, and then the place in it. `saved` is asked for a name that no file or preset has.
+// An error names the file, and then the place in it. `saved` is asked for a name that no file has.
 using SavedSceneText = std::function<std::optional<std::string>(const std::string& name)>;
 Scene load_scene(const Arguments& arguments, const SavedSceneText& saved = {});
 Scene load_scene_from(const std::string& source, const Arguments& arguments, const SavedSceneText& saved = {});
