@@ -8,6 +8,7 @@
 #include <mutex>
 
 #include "protocol/base/error.hpp"
+#include "renderer/encode/disk_full.hpp"
 #include "renderer/encode/yuv.hpp"
 
 namespace carom::ffmpeg {
@@ -41,7 +42,7 @@ int check(int status, std::string_view action) {
     av_strerror(status, text.data(), text.size());
     cause = text.data();
   }
-  throw Error(ErrorCode::failed, fmt::format("cannot {}: {}", action, cause));
+  throw_failure(AVUNERROR(status), fmt::format("cannot {}: {}", action, cause));
 }
 
 Dictionary::Dictionary(const Options& options) {

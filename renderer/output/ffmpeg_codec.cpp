@@ -84,7 +84,7 @@ void close_muxer(AVFormatContext** muxer) {
 
 class FfmpegContainer final : public PacketSink {
  public:
-  FfmpegContainer(const Clip& clip, OutputFile& out) : writing_("write " + out.name()) {
+  FfmpegContainer(const Clip& clip, OutputFile& out) : out_(out), writing_("write " + out.name()) {
     // An encoder that is given no frame still knows the stream's headers, which are those of every segment.
     ffmpeg::Encoder encoder(encoder_setup(clip));
     frame_time_ = encoder.context().time_base;
@@ -108,6 +108,7 @@ class FfmpegContainer final : public PacketSink {
   }
 
   void write(const Packet& packet) override {
+    out_.will_grow(packet.bytes.size());
     packet_->data = reinterpret_cast<std::uint8_t*>(const_cast<char*>(packet.bytes.data()));
     packet_->size = static_cast<int>(packet.bytes.size());
     packet_->flags = packet.key ? AV_PKT_FLAG_KEY : 0;
@@ -125,6 +126,7 @@ class FfmpegContainer final : public PacketSink {
   }
 
  private:
+  OutputFile& out_;
   std::string writing_;
   std::unique_ptr<AVFormatContext, ffmpeg::Freer<close_muxer>> muxer_;
   ffmpeg::Packet packet_{ffmpeg::allocated(av_packet_alloc())};

@@ -9,12 +9,13 @@
 #include <random>
 #include <system_error>
 
-#include "protocol/base/error.hpp"
+#include "renderer/encode/disk_full.hpp"
 
 namespace carom {
 namespace fs = std::filesystem;
 
-OutputFile::OutputFile(const fs::path& path) : name_(path == "-" ? "standard output" : path.string()) {
+OutputFile::OutputFile(const fs::path& path, Guard guard)
+    : name_(path == "-" ? "standard output" : path.string()), guard_(std::move(guard)) {
   std::error_code ignored;
   const fs::file_status status = fs::status(path, ignored);
   // A link keeps pointing where it does, and the file at its end is replaced.
@@ -35,6 +36,7 @@ OutputFile::~OutputFile() {
 }
 
 void OutputFile::write(std::string_view bytes) {
+  will_grow(bytes.size());
   while (!bytes.empty()) {
     const ssize_t written = ::write(descriptor_, bytes.data(), bytes.size());
     if (written < 0 && errno == EINTR) continue;
@@ -87,8 +89,10 @@ void OutputFile::send_draft() {
 
 int OutputFile::checked(long status) const {
   if (status >= 0) return static_cast<int>(status);
-  const std::string reason = errno == EPIPE ? "its reader has closed the pipe" : std::generic_category().message(errno);
-  throw Error(ErrorCode::failed, fmt::format("cannot write {}: {}", name_, reason));
+  const int number = errno;
+  const std::string reason =
+      number == EPIPE ? "its reader has closed the pipe" : std::generic_category().message(number);
+  throw_failure(number, fmt::format("cannot write {}: {}", name_, reason));
 }
 
 }  // namespace carom

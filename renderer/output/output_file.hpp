@@ -9,6 +9,7 @@
 #pragma once
 
 #include <filesystem>
+#include <functional>
 #include <mutex>
 #include <string>
 #include <string_view>
@@ -17,7 +18,10 @@ namespace carom {
 
 class OutputFile {
  public:
-  explicit OutputFile(const std::filesystem::path& path);
+  // A guard hears how many bytes are about to be added, and throws to refuse them.
+  using Guard = std::function<void(std::size_t bytes)>;
+
+  explicit OutputFile(const std::filesystem::path& path, Guard guard = {});
   OutputFile(const OutputFile&) = delete;
   OutputFile& operator=(const OutputFile&) = delete;
   ~OutputFile();
@@ -28,6 +32,10 @@ class OutputFile {
   // Gives a path for a library that opens its file by name and seeks in it. For a stream this is a temporary
   // file, which commit() sends.
   std::filesystem::path draft();
+  // Tells the guard of bytes that such a library is about to write.
+  void will_grow(std::size_t bytes) const {
+    if (guard_) guard_(bytes);
+  }
 
   // When it returns, the file is on disk under its name.
   void commit();
@@ -43,6 +51,7 @@ class OutputFile {
   int checked(long status) const;
 
   std::string name_;
+  Guard guard_;
   std::filesystem::path target_;  // A stream has no target.
   int descriptor_ = -1;
   std::mutex draft_mutex_;

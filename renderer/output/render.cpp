@@ -125,8 +125,9 @@ void Render::write_whole(OutputFile& out, const std::stop_token& stop) {
   out.commit();
 }
 
-void Render::write_segment(std::int64_t index, const std::filesystem::path& path, const std::stop_token& stop) {
-  OutputFile file(path);
+void Render::write_segment(std::int64_t index, const std::filesystem::path& path, const std::stop_token& stop,
+                           const OutputFile::Guard& guard) {
+  OutputFile file(path, guard);
   SegmentWriter writer(file, pipeline_->clip, index);
   pipeline_->encode_segment(index, writer, stop);
   file.commit();

@@ -71,7 +71,8 @@ class Render {
   void write_whole(OutputFile& out, const std::stop_token& stop = {});
 
   // When it returns, the file is whole and on disk. Until then there is none of that name.
-  void write_segment(std::int64_t index, const std::filesystem::path& path, const std::stop_token& stop = {});
+  void write_segment(std::int64_t index, const std::filesystem::path& path, const std::stop_token& stop = {},
+                     const OutputFile::Guard& guard = {});
 
   // Gives a segment's packets to any sink, such as a shard's file.
   void encode_segment(std::int64_t index, PacketSink& sink, const std::stop_token& stop = {});

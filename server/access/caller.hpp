@@ -8,7 +8,7 @@ namespace carom {
 
 // Who makes a request, and what is theirs to reach. The route says what they may do with it.
 struct Caller : Grant {
-  std::stop_token revoked;  // Fires at its expiry too, on any thread.
+  std::stop_token revoked;  // Also fires at expiry and on signing out, on any thread.
 
   bool is_link(LinkKind kind) const { return link && link->kind == kind; }
 

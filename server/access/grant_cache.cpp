@@ -68,6 +68,7 @@ void GrantCache::read() {
   const GrantStore::Revision revision = store.revision();
   if (revision == revision_) return;
   adopt(store.all());
+  logins.set_ended(store.ended_logins());
   // If the store changed between the two, what was adopted is of no revision, and it is read again.
   revision_ = store.revision() == revision ? std::optional{revision} : std::nullopt;
 }

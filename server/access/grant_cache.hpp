@@ -1,4 +1,4 @@
-// All tokens and links, copied into memory and kept up to date by a thread of its own. So the network thread can tell
+// Tokens, links and ended logins, copied into memory and kept up to date by a thread. So the network thread can tell
 // who is calling without waiting, those who are known stay so while the database is away, and a revocation by any
 // process reaches the streams of this one.
 #pragma once
@@ -8,7 +8,7 @@
 #include <mutex>
 #include <thread>
 
-#include "server/access/caller.hpp"
+#include "server/access/logins.hpp"
 
 namespace carom {
 
@@ -19,6 +19,7 @@ class GrantCache {
   explicit GrantCache(GrantStore& grant_store);  // Throws if it cannot be read.
 
   GrantStore& store;
+  Logins logins;
 
   // Gives null for a hash that is unknown, revoked or expired.
   std::shared_ptr<const Caller> find(const std::string& hash) const;

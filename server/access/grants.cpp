@@ -40,7 +40,7 @@ std::vector<Fault> check_token(Value token) {
 }
 
 NewGrant issue(Grant grant, std::string secret, Value expires_in) {
-  grant.hash = hash_of_cookie(cookie_of_secret(secret));
+  grant.hash = hash_of_key(key_of_secret(secret));
   grant.created_at = present_time();
   if (expires_in.is_set()) {
     const Timestamp asked = grant.created_at + std::chrono::seconds{expires_in.integer()};
@@ -64,8 +64,8 @@ NewGrant make_link(Value request, const Grant& maker, const std::string& owner, 
 
 }  // namespace
 
-std::string cookie_of_secret(std::string_view secret) { return to_hex(hmac_sha256(secret, "cookie value")); }
-std::string hash_of_cookie(std::string_view cookie) { return to_hex(sha256(cookie)); }
+std::string key_of_secret(std::string_view secret) { return to_hex(hmac_sha256(secret, "cookie value")); }
+std::string hash_of_key(std::string_view key) { return to_hex(sha256(key)); }
 
 Parameter name_parameter(std::string key, std::string help) {
   return param::text(std::move(key), std::move(help)).sized(1, 64).checked(check_plain);

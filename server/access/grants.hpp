@@ -1,6 +1,6 @@
 // Making tokens and links, and writing them as JSON, for the routes and the command line alike.
 //
-//   secret --HMAC--> cookie --SHA-256--> hash
+//   secret --HMAC--> key in a cookie --SHA-256--> hash
 //
 // Only the hash is stored, so the database gives away neither of the others, and any replica can check both. Secrets
 // are random and long, so a slow hash would add nothing.
@@ -14,8 +14,8 @@ namespace carom {
 // Lets a scanner for leaked secrets know a token.
 inline constexpr const char* kTokenPrefix = "carom_";
 
-std::string cookie_of_secret(std::string_view secret);
-std::string hash_of_cookie(std::string_view cookie);
+std::string key_of_secret(std::string_view secret);
+std::string hash_of_key(std::string_view key);
 
 // Holds the only copy of the secret.
 struct NewGrant {

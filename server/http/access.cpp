@@ -11,6 +11,9 @@
 namespace carom::http {
 namespace {
 
+// A link's cookie is shorter-lived, since links' cookies would otherwise pile up in every request.
+constexpr std::chrono::days kTokenCookieLife{30}, kLinkCookieLife{7};
+
 std::optional<std::string_view> bearer_token(const Request& request) {
   constexpr std::string_view kScheme = "bearer ";
   const std::string_view header = request.header("Authorization").value_or("");
@@ -62,7 +65,7 @@ Access::Access(AccessOptions options, GrantCache& grants)
     : options_(std::move(options)),
       grants_(grants),
       cookie_prefix_("carom_" + to_hex(hmac_sha256(options_.cookie_key, "cookie name").substr(0, 4))),
-      token_cookie_(to_hex(hmac_sha256(options_.cookie_key, "token " + options_.token))),
+      token_key_(to_hex(hmac_sha256(options_.cookie_key, "token " + options_.token))),
       token_holder_(options_.token.empty() ? nullptr : unstored_admin()),
       local_user_(unstored_admin(grants.first_token())) {}
 
@@ -100,8 +103,8 @@ bool Access::is_own_origin(const Request& request, std::string_view origin) cons
 
 bool Access::must_look_up(const Request& request) const {
   const auto secret = bearer_token(request);
-  const bool is_unknown =
-      secret ? !holder_of_secret(request, *secret) : !cookies_in(request).empty() && !holder_of_cookie(request);
+  const bool is_unknown = secret ? !holder_of_secret(request, *secret)
+                                 : !cookies_in(request, link_in(request)).empty() && !holder_of_cookie(request);
   return is_unknown && !grants_.is_behind() && !must_wait(request);
 }
 
@@ -119,20 +122,34 @@ std::shared_ptr<const Caller> Access::admit(const Request& request, const Route&
 }
 
 std::string Access::log_in(const Request& request, std::string_view secret) {
-  using std::chrono::days;
   secret = trimmed(secret);
   if (!holder_of_secret(request, secret) && !grants_.is_behind() && !must_wait(request)) look_up();
   const auto caller = holder_of_secret(request, secret);
   if (!caller && !needs_token()) return log_out(request);
   if (!caller) throw refuse_guess(request);
-  // Links' cookies would otherwise pile up in every request.
-  if (caller->link) return set_cookie(request, cookie_name(caller->id), cookie_of_secret(secret), days{7});
-  return set_cookie(request, cookie_name(""), caller == token_holder_ ? token_cookie_ : cookie_of_secret(secret),
-                    days{30});
+  // Tabs that signed in with the cookie that this one replaces must not be left out when the browser signs out. So the
+  // same token goes on with its login, and another token ends it.
+  const std::string link = caller->link ? caller->id : "";
+  LoginCookie login{.key = caller == token_holder_ ? token_key_ : key_of_secret(secret), .id = random_hex(12)};
+  for (const LoginCookie& earlier : logins_in(request, link)) {
+    if (earlier.key != login.key) {
+      end_login(earlier);
+    } else if (grants_.logins.caller(earlier.id, *caller)) {
+      login.id = earlier.id;
+    }
+  }
+  const std::chrono::days life = caller->link ? kLinkCookieLife : kTokenCookieLife;
+  return set_cookie(request, cookie_name(link), login.text(options_.cookie_key, present_time() + life), life);
 }
 
-std::string Access::log_out(const Request& request) const {
+std::string Access::log_out(const Request& request) {
+  for (const LoginCookie& login : logins_in(request, link_in(request))) end_login(login);
   return set_cookie(request, cookie_name(link_in(request)), "", {});
+}
+
+void Access::end_login(const LoginCookie& login) {
+  grants_.store.end_login(login.id, hash_of_key(login.key), present_time() + kTokenCookieLife);
+  grants_.catch_up();
 }
 
 bool Access::must_wait(const Request& request) const {
@@ -144,15 +161,16 @@ bool Access::must_wait(const Request& request) const {
 std::shared_ptr<const Caller> Access::holder_of_secret(const Request& request, std::string_view secret) const {
   constexpr std::size_t kTooLongToGuess = 24;
   if (!token_holder_ || !same_secret(secret, options_.token)) {
-    return grants_.find(hash_of_cookie(cookie_of_secret(secret)));
+    return grants_.find(hash_of_key(key_of_secret(secret)));
   }
   return secret.size() < kTooLongToGuess && must_wait(request) ? nullptr : token_holder_;
 }
 
 std::shared_ptr<const Caller> Access::holder_of_cookie(const Request& request) const {
-  for (const std::string_view cookie : cookies_in(request)) {
-    if (token_holder_ && same_secret(cookie, token_cookie_)) return token_holder_;
-    if (auto caller = grants_.find(hash_of_cookie(cookie))) return caller;
+  for (const LoginCookie& login : logins_in(request, link_in(request))) {
+    const bool is_of_token = token_holder_ && same_secret(login.key, token_key_);
+    const std::shared_ptr<const Caller> holder = is_of_token ? token_holder_ : grants_.find(hash_of_key(login.key));
+    if (auto caller = holder ? grants_.logins.caller(login.id, *holder) : nullptr) return caller;
   }
   return nullptr;
 }
@@ -162,7 +180,8 @@ std::shared_ptr<const Caller> Access::identify(const Request& request) {
   if (auto caller = secret ? holder_of_secret(request, *secret) : holder_of_cookie(request)) return caller;
   if (!needs_token()) return local_user_;
   if (secret) throw refuse_guess(request);
-  if (!cookies_in(request).empty()) throw refuse_unknown("the token or link has been revoked, or has expired");
+  if (!cookies_in(request, link_in(request)).empty())
+    throw refuse_unknown("this browser has signed out, or its token or link has been revoked or has expired");
   throw Error(ErrorCode::unauthorized, "this server needs a token: send `Authorization: Bearer TOKEN`");
 }
 
@@ -182,13 +201,21 @@ std::string Access::cookie_name(std::string_view link) const {
   return link.empty() ? cookie_prefix_ : fmt::format("{}_{}", cookie_prefix_, link);
 }
 
-std::vector<std::string_view> Access::cookies_in(const Request& request) const {
-  const std::string start = cookie_name(link_in(request)) + '=';
+std::vector<std::string_view> Access::cookies_in(const Request& request, std::string_view link) const {
+  const std::string start = cookie_name(link) + '=';
   std::vector<std::string_view> values;
   for (const std::string_view pair : split_list(request.header("Cookie").value_or(""), ';')) {
     if (pair.starts_with(start)) values.push_back(pair.substr(start.size()));
   }
   return values;
+}
+
+std::vector<LoginCookie> Access::logins_in(const Request& request, std::string_view link) const {
+  std::vector<LoginCookie> logins;
+  for (const std::string_view cookie : cookies_in(request, link)) {
+    if (auto login = LoginCookie::read(cookie, options_.cookie_key)) logins.push_back(std::move(*login));
+  }
+  return logins;
 }
 
 }  // namespace carom::http

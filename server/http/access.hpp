@@ -45,9 +45,9 @@ class Access {
   // Throws `unauthorized`, `forbidden`, `too_many` after many wrong tokens, or `unavailable` if it cannot tell.
   std::shared_ptr<const Caller> admit(const Request& request, const Route& route);
 
-  // Values for Set-Cookie. The first throws as admit() does.
+  // These two wait for the database if they end a login, and give the value for Set-Cookie. They throw as admit() does.
   std::string log_in(const Request& request, std::string_view secret);
-  std::string log_out(const Request& request) const;
+  std::string log_out(const Request& request);
 
  private:
   bool is_own_origin(const Request& request, std::string_view origin) const;
@@ -61,11 +61,13 @@ class Access {
   Error refuse_unknown(const std::string& reason) const;
 
   std::string cookie_name(std::string_view link) const;
-  std::vector<std::string_view> cookies_in(const Request& request) const;
+  std::vector<std::string_view> cookies_in(const Request& request, std::string_view link) const;
+  std::vector<LoginCookie> logins_in(const Request& request, std::string_view link) const;
+  void end_login(const LoginCookie& login);
 
   const AccessOptions options_;
   GrantCache& grants_;
-  const std::string cookie_prefix_, token_cookie_;
+  const std::string cookie_prefix_, token_key_;
   const std::shared_ptr<const Caller> token_holder_, local_user_;
   WrongGuesses guesses_;
 };

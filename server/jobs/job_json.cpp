@@ -10,8 +10,8 @@ namespace carom {
 
 const std::string_view kJobSchema = R"({
   "type": "object", "description": "A render or a simulation that the server has accepted.",
-  "required": ["id", "owner", "name", "labels", "status", "progress", "eta", "error", "warning", "created_at",
-               "started_at", "finished_at", "result_url", "result_bytes", "delivery", "request"],
+  "required": ["id", "owner", "name", "labels", "status", "progress", "eta", "error", "warning", "waiting",
+               "created_at", "started_at", "finished_at", "result_url", "result_bytes", "delivery", "request"],
   "properties": {
     "id": {"type": "string"},
     "owner": {"type": "string"},
@@ -23,6 +23,8 @@ const std::string_view kJobSchema = R"({
     "eta": {"type": ["number", "null"], "description": "Seconds still to go, once it runs and its pace is known."},
     "error": {"type": ["string", "null"], "description": "Why it failed."},
     "warning": {"type": ["string", "null"], "description": "Why a particle had to be stopped, if any was."},
+    "waiting": {"type": ["string", "null"],
+                "description": "Why it cannot go on for now, such as a full disk. Null if it only waits for its turn."},
     "created_at": {"type": "string", "format": "date-time"},
     "started_at": {"type": ["string", "null"], "format": "date-time"},
     "finished_at": {"type": ["string", "null"], "format": "date-time"},
@@ -56,6 +58,7 @@ std::string job_json(std::string_view root, const Job& job) {
                   {"result_bytes", has_result ? Json(job.bytes) : Json()},
                   {"delivery", job.webhook ? delivery : Json()},
                   {"warning", job.warning},
+                  {"waiting", job.waiting},
                   {"owner", job.owner}};
   return with_member(dump_json(json), "request", job.request);
 }

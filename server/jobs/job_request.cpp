@@ -45,7 +45,7 @@ Parameter make_table() {
                param::map("labels", "Keys and values to find the job by.", param::text("", "").sized(0, 200))
                    .sized(0, kMostLabels)
                    .checked(check_label_keys),
-               param::integer("priority", "Higher runs first.").within(-1e9, 1e9).by_default(0),
+               param::integer("priority", "Among its owner's jobs, higher runs first.").within(-1e9, 1e9).by_default(0),
                param::text("webhook", "A URL that is told when the job ends.").sized(1, 2000).checked(check_url)});
   return param::object("", "A new job.", std::move(keys));
 }

@@ -30,10 +30,16 @@ JobRunner::~JobRunner() {
 PartResult JobRunner::make(const Claim& claim) {
   claim_ = &claim;
   stop_ = claim.stop.get_token();
+  disk_.emplace(context_.queue, job, claim).reserve(1);  // Without any room, nothing is rendered in vain.
   PartResult made = write_part();
   if (warning_) retry_while_unavailable([&] { context_.queue.leases.warn(claim.lease, *warning_); }, stop_);
   warning_.reset();
   return made;
+}
+
+// Starting again then costs a fifth of the time at most.
+bool JobRunner::is_warming_up() const {
+  return until_first_frame_ && std::chrono::steady_clock::now() - began_ < 5 * *until_first_frame_;
 }
 
 PartResult JobRunner::write_part() {
@@ -50,10 +56,8 @@ PartResult JobRunner::write_rows(const CsvRequest& request) {
   playback.listen(warning_recorder());
   return write_result([&](OutputFile& out) {
     std::string piece;
-    std::int64_t bytes = 0;
     const auto sink = [&](std::string_view rows) {
       if ((piece += rows).size() >= kPieceBytes) {
-        check_room(bytes += std::ssize(piece));
         out.write(piece);
         piece.clear();
       }
@@ -74,11 +78,10 @@ PartResult JobRunner::write_segment(const RenderRequest& request) {
   const Segment segment = segment_at(request, lease.part);
   const std::string key = names_.segment(lease.id, lease.part);
   first_frame_ = segment.first;
-  check_room(0);
 
-  SegmentOpener opener(context_.queue, *claim_, render(request), request);
+  SegmentOpener opener(context_.queue, *claim_, render(request), request, *disk_);
   opener.before_drawing(last_segment_ == lease.part - 1, worker_);
-  const auto draw = [&](const fs::path& path) { render_->write_segment(lease.part, path, stop_); };
+  const auto draw = [&](const fs::path& path) { render_->write_segment(lease.part, path, stop_, disk_guard()); };
   const auto bytes = static_cast<std::int64_t>(files_.write(key, draw, stop_));
   if (last_frame_) files_.put(names_.last_frame(lease.id), *std::exchange(last_frame_, {}), stop_);
   opener.after_drawing();
@@ -88,14 +91,14 @@ PartResult JobRunner::write_segment(const RenderRequest& request) {
   ticks_ = render_->ticks_passed();
   return {.type = PartResult::Type::segment,
           .frames = segment.end - segment.first,
-          .bytes = bytes + opener.lasting_bytes(),
+          .bytes = bytes + opener.added_bytes(),
           .spent_file = opener.spent_file()};
 }
 
 PartResult JobRunner::join(const RenderRequest& request) {
   render_.reset();
-  const std::int64_t parts_bytes = retry_while_unavailable([&] { return context_.queue.find(job.id); }, stop_).bytes;
-  check_room(parts_bytes);  // For a moment there are both the parts and the whole.
+  // For a moment there are both the parts and the whole.
+  disk_->reserve(retry_while_unavailable([&] { return context_.queue.find(job.id); }, stop_).bytes);
   const std::vector<std::string> leases =
       retry_while_unavailable([&] { return context_.queue.leases.segments_of(claim_->lease.job); }, stop_);
   if (std::ssize(leases) != segment_count(request)) throw Error(ErrorCode::failed, "its segments are not all recorded");
@@ -109,8 +112,7 @@ PartResult JobRunner::join(const RenderRequest& request) {
     return *copy;
   };
   try {
-    return write_result([&](OutputFile& out) { join_segments(task_.scene, request, path_of, out, stop_); },
-                        parts_bytes);
+    return write_result([&](OutputFile& out) { join_segments(task_.scene, request, path_of, out, stop_); });
   } catch (const LostSegment& lost) {
     last_frame_.reset();
     last_segment_.reset();
@@ -132,17 +134,16 @@ std::vector<std::int64_t> JobRunner::lost_segments(const std::vector<std::string
   return lost;
 }
 
-PartResult JobRunner::write_result(const std::function<void(OutputFile&)>& fill_and_commit,
-                                   std::int64_t replaced_bytes) {
+PartResult JobRunner::write_result(const std::function<void(OutputFile&)>& fill_and_commit) {
   const std::string& lease = claim_->lease.id;
   const std::string key = names_.result(lease, job.format);
   const auto make = [&](const fs::path& path) {
-    OutputFile out(path);
+    OutputFile out(path, disk_guard());
     fill_and_commit(out);
   };
   const auto bytes = static_cast<std::int64_t>(files_.write(key, make, stop_));
+  disk_->reserve(bytes);  // A video's index was written unannounced.
   if (last_frame_) files_.put(names_.preview(lease), *last_frame_, stop_);
-  check_room(bytes - replaced_bytes);
   return {.frames = job.total, .bytes = bytes};
 }
 
@@ -151,6 +152,7 @@ Render& JobRunner::render(const RenderRequest& request) {
   RenderHooks hooks{.before_draw = [this] { yield_to_live(); },
                     .on_frame =
                         [this](std::int64_t done, const Frame& frame) {
+                          if (!until_first_frame_) until_first_frame_ = std::chrono::steady_clock::now() - began_;
                           activity_.report(done - first_frame_, frame);
                           if (done == job.total) last_frame_ = encode_jpeg(preview_of(frame));
                         },
@@ -165,8 +167,8 @@ EventListener JobRunner::warning_recorder() {
   };
 }
 
-void JobRunner::check_room(std::int64_t bytes) {
-  retry_while_unavailable([&] { context_.queue.check_room(bytes); }, stop_);
+OutputFile::Guard JobRunner::disk_guard() {
+  return [this](std::size_t bytes) { disk_->add(bytes); };
 }
 
 void JobRunner::yield_to_live() {

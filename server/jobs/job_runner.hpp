@@ -2,6 +2,7 @@
 
 #include "renderer/output/render.hpp"
 #include "server/jobs/activity.hpp"
+#include "server/jobs/disk_reservation.hpp"
 #include "server/jobs/encoder_meter.hpp"
 #include "server/jobs/job_request.hpp"
 #include "server/runtime/live_priority.hpp"
@@ -38,17 +39,22 @@ class JobRunner {
   // more use.
   PartResult make(const Claim& claim);
 
+  // Says whether the render took so long to start that giving it up now would waste much of the worker's time.
+  bool is_warming_up() const;
+  // Gives the free disk that the last part would have needed to get further.
+  std::int64_t wanted_bytes() const { return disk_ ? disk_->wanted() : 0; }
+
  private:
   PartResult write_part();
   PartResult write_rows(const CsvRequest& request);
   PartResult write_whole(const RenderRequest& request);
   PartResult write_segment(const RenderRequest& request);
   PartResult join(const RenderRequest& request);
-  PartResult write_result(const std::function<void(OutputFile&)>& fill_and_commit, std::int64_t replaced_bytes = 0);
+  PartResult write_result(const std::function<void(OutputFile&)>& fill_and_commit);
   std::vector<std::int64_t> lost_segments(const std::vector<std::string>& leases, std::int64_t first);
   Render& render(const RenderRequest& request);
   EventListener warning_recorder();
-  void check_room(std::int64_t bytes);
+  OutputFile::Guard disk_guard();
   void yield_to_live();
 
   const WorkerContext context_;
@@ -62,10 +68,13 @@ class JobRunner {
   std::optional<Render> render_;
   std::optional<std::int64_t> last_segment_;
   std::int64_t segments_ = 0, ticks_ = 0;
+  const Instant began_ = std::chrono::steady_clock::now();
+  std::optional<Duration> until_first_frame_;
 
   // These describe the part that is being made.
   const Claim* claim_ = nullptr;
   std::stop_token stop_;
+  std::optional<DiskReservation> disk_;
   std::int64_t first_frame_ = 0;
   std::optional<std::string> last_frame_;  // The job's last frame, as a JPEG preview.
   std::optional<std::string> warning_;

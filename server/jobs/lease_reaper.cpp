@@ -5,6 +5,21 @@
 #include "server/storage/retry.hpp"
 
 namespace carom {
+namespace {
+
+// Nothing tells a job that kills its worker from one whose worker was killed. So after a few deaths at one part the job
+// waits, twice as long each time. A healthy job then sits out a spell of restarts, and a deadly one fails in the end.
+constexpr std::int64_t kDeathsBeforePause = 3, kMostDeaths = 10;
+
+std::optional<Pause> pause_after(std::int64_t deaths) {
+  if (deaths < kDeathsBeforePause) return std::nullopt;
+  const std::chrono::seconds time{4 << (deaths - kDeathsBeforePause)};
+  return Pause{
+      fmt::format("its worker died {} times at the same part; it is tried again after {} s", deaths, time.count()),
+      time};
+}
+
+}  // namespace
 
 LeaseReaper::LeaseReaper(JobQueue& queue) : queue_(queue) {
   if (queue_.is_shared) {
@@ -35,11 +50,11 @@ void LeaseReaper::watch(const std::stop_token& stop) {
 
 void LeaseReaper::take_back(const std::vector<Lease>& expired) {
   for (const Lease& lease : expired) {
-    if (lease.tries >= kMostTries) {
+    if (lease.tries >= kMostDeaths) {
       queue_.conclude(lease, {.error = fmt::format("its worker died {} times at the same part of this job; it may need "
                                                    "more memory than the machine has",
-                                                   kMostTries)});
-    } else if (queue_.leases.take_back(lease)) {
+                                                   kMostDeaths)});
+    } else if (queue_.leases.take_back(lease, pause_after(lease.tries))) {
       log_warning(fmt::format("job {} takes back its {}, whose worker is gone", lease.job_id, lease.name()));
       queue_.openings.notify();
       try_once([&] { queue_.tidy(lease.job_id); });

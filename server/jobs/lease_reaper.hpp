@@ -20,7 +20,4 @@ class LeaseReaper {
   std::jthread thread_;
 };
 
-// A part is claimed this many times, by workers that then die or fail at it, before its job fails.
-inline constexpr int kMostTries = 3;
-
 }  // namespace carom

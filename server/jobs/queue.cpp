@@ -33,7 +33,8 @@ JobQueue::JobQueue(Stores& stores, JobOptions job_options)
       files(stores.files()),
       options(std::move(job_options)),
       is_shared(stores.is_shared()),
-      timing(timing_of(is_shared, options.lease)) {}
+      timing(timing_of(is_shared, options.lease)),
+      scenes_(stores.scenes()) {}
 
 void JobQueue::wait(const Notifier& notifier, std::uint64_t seen, Duration most, const std::stop_token& stop) const {
   notifier.wait(seen, std::min(most, timing.poll), stop);
@@ -41,7 +42,7 @@ void JobQueue::wait(const Notifier& notifier, std::uint64_t seen, Duration most,
 
 Job JobQueue::submit(const Job& job, std::optional<std::int64_t> most_of_owner) {
   check_room(std::ssize(job.request));
-  const std::optional<Job> added = store.add(job, options.max_queue, most_of_owner);
+  std::optional<Job> added = store.add(job, options.max_queue, most_of_owner);
   if (!added && most_of_owner && store.unfinished_of(job.owner) >= *most_of_owner) {
     throw Error(
         ErrorCode::too_many,
@@ -53,12 +54,14 @@ Job JobQueue::submit(const Job& job, std::optional<std::int64_t> most_of_owner) 
   }
   changes.notify();
   openings.notify();
+  explain_wait(*added);
   return *added;
 }
 
 Job JobQueue::find(const std::string& id) {
   std::optional<Job> job = store.find(id);
   if (!job) throw no_job(id);
+  explain_wait(*job);
   return std::move(*job);
 }
 
@@ -66,7 +69,17 @@ std::optional<Job> JobQueue::find_by_key(const std::string& owner, const std::st
   return store.find_by_key(owner, idempotency_key);
 }
 
-Page<Job> JobQueue::list(const JobFilter& filter, PageRequest page) { return store.list(filter, page); }
+Page<Job> JobQueue::list(const JobFilter& filter, PageRequest request) {
+  Page<Job> page = store.list(filter, request);
+  for (Job& job : page.items) explain_wait(job);
+  return page;
+}
+
+// On a full disk even the reason may not get recorded, and jobs far back in the queue have not been tried yet.
+void JobQueue::explain_wait(Job& job) {
+  if (!is_shared && job.status == JobStatus::queued && !job.waiting && files.free_bytes() <= 0)
+    job.waiting = kDiskIsFull;
+}
 
 std::optional<std::string> JobQueue::preview_jpeg(const std::string& id) {
   if (std::optional<std::string> recent = leases.preview(id)) return recent;
@@ -120,6 +133,13 @@ void JobQueue::check_room(std::int64_t bytes) {
                           static_cast<double>(most) / 1e9));
 }
 
+void JobQueue::check_quota(const std::string& owner, std::optional<std::int64_t> most, std::int64_t bytes) {
+  if (!most || store.bytes_of(owner) + scenes_.bytes_of(owner) + bytes <= *most) return;
+  throw Error(ErrorCode::too_many,
+              fmt::format("this token's quota of disk is {:g} GB, and this would take more: delete some jobs or scenes",
+                          static_cast<double>(*most) / 1e9));
+}
+
 // A lease is claimed before it has files, and once out of use never comes back. So the files are listed first, then the
 // leases, and last the job, which a lease may have ended meanwhile.
 void JobQueue::tidy(const std::string& id) {
@@ -139,9 +159,10 @@ void JobQueue::tidy(const std::string& id) {
   }
 }
 
-std::shared_ptr<const Claim> JobQueue::begin_work(const std::string& maker, const std::optional<Lease>& last) {
+std::shared_ptr<const Claim> JobQueue::begin_work(const std::string& maker, const std::optional<Lease>& last,
+                                                  bool keeps_owner) {
   const std::scoped_lock lock(mutex_);
-  std::optional<Lease> lease = leases.claim(maker, timing.lease, last);
+  std::optional<Lease> lease = leases.claim(maker, timing.lease, last, keeps_owner);
   if (!lease) return nullptr;
   if (lease->was_queued) changes.notify();
   return claims_.emplace_back(std::make_shared<const Claim>(std::move(*lease)));

@@ -21,6 +21,7 @@
 #include "server/storage/files/file_store.hpp"
 #include "server/storage/records/job_store.hpp"
 #include "server/storage/records/lease_store.hpp"
+#include "server/storage/records/scene_store.hpp"
 
 namespace carom {
 
@@ -39,6 +40,8 @@ struct LeaseTiming {
   Duration beat;  // A busy worker reports this often.
   Duration poll;  // Other processes' changes are looked for this often.
 };
+
+inline constexpr const char* kDiskIsFull = "the server's disk is full; the job goes on by itself once there is room";
 
 Error no_job(const std::string& id);
 
@@ -62,7 +65,7 @@ class JobQueue {
   Job submit(const Job& job, std::optional<std::int64_t> most_of_owner = {});
   Job find(const std::string& id);
   std::optional<Job> find_by_key(const std::string& owner, const std::string& idempotency_key);
-  Page<Job> list(const JobFilter& filter, PageRequest page);
+  Page<Job> list(const JobFilter& filter, PageRequest request);
   std::optional<std::string> preview_jpeg(const std::string& id);
 
   // These return once the work of this process has stopped and the files are gone. Other workers stop at their next
@@ -72,12 +75,14 @@ class JobQueue {
 
   // Throws `too_many` if that many more bytes would be past the limit on disk use.
   void check_room(std::int64_t bytes);
+  // Throws `too_many` if that many more bytes would take an owner's jobs and scenes past a quota of `most`.
+  void check_quota(const std::string& owner, std::optional<std::int64_t> most, std::int64_t bytes);
 
   // Removes the files that the job, as it now stands, has no use for. Work on it may be under way.
   void tidy(const std::string& id);
 
   // A worker claims the next part, or gets null, and ends its work on the claim however that went.
-  std::shared_ptr<const Claim> begin_work(const std::string& maker, const std::optional<Lease>& last);
+  std::shared_ptr<const Claim> begin_work(const std::string& maker, const std::optional<Lease>& last, bool keeps_owner);
   void end_work(const std::shared_ptr<const Claim>& claim);
   // Ends the lease's job, and tidies up. Returns false if the lease is no longer held.
   bool conclude(const Lease& lease, JobEnding ending);
@@ -86,7 +91,9 @@ class JobQueue {
 
  private:
   void halt(const std::string& id, const std::stop_token& stop);
+  void explain_wait(Job& job);
 
+  SceneStore& scenes_;
   std::mutex mutex_;
   std::vector<std::shared_ptr<const Claim>> claims_;
   Notifier claim_ended_;

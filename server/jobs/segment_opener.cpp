@@ -27,8 +27,14 @@ std::optional<Checkpoint> unpack(std::string_view bytes) {
 
 }  // namespace
 
-SegmentOpener::SegmentOpener(JobQueue& queue, const Claim& claim, Render& render, const RenderRequest& request)
-    : queue_(queue), lease_(claim.lease), stop_(claim.stop.get_token()), render_(render), request_(request) {}
+SegmentOpener::SegmentOpener(JobQueue& queue, const Claim& claim, Render& render, const RenderRequest& request,
+                             DiskReservation& disk)
+    : queue_(queue),
+      lease_(claim.lease),
+      stop_(claim.stop.get_token()),
+      render_(render),
+      request_(request),
+      disk_(disk) {}
 
 void SegmentOpener::before_drawing(bool goes_on, const std::string& worker) {
   const bool goes_back = checkpoint_segment(request_, lease_.part) != lease_.part;
@@ -53,6 +59,11 @@ void SegmentOpener::after_drawing() {
   if (must_open_) open(next_ + 1, render_.checkpoint_for(next_));
 }
 
+std::int64_t SegmentOpener::added_bytes() const {
+  const std::shared_ptr<const File> spent = spent_file() ? queue_.files.open(*spent_file()) : nullptr;
+  return stored_bytes_ - (spent ? static_cast<std::int64_t>(spent->size()) : 0);
+}
+
 std::optional<std::string> SegmentOpener::spent_file() const {
   if (!lease_.checkpoint || keeps_checkpoints()) return std::nullopt;
   return names_.checkpoint(*lease_.checkpoint);
@@ -72,6 +83,7 @@ std::optional<Checkpoint> SegmentOpener::stored_checkpoint() {
 void SegmentOpener::open(std::int64_t end, const std::optional<Checkpoint>& checkpoint) {
   if (checkpoint) {
     const std::string bytes = pack(*checkpoint);
+    disk_.add(bytes.size());
     queue_.files.put(names_.checkpoint(lease_.id), bytes, stop_);
     stored_bytes_ = std::ssize(bytes);
   }

@@ -6,22 +6,23 @@
 #pragma once
 
 #include "renderer/output/render.hpp"
-#include "server/jobs/queue.hpp"
+#include "server/jobs/disk_reservation.hpp"
 #include "server/storage/files/job_files.hpp"
 
 namespace carom {
 
 class SegmentOpener {
  public:
-  SegmentOpener(JobQueue& queue, const Claim& claim, Render& render, const RenderRequest& request);
+  SegmentOpener(JobQueue& queue, const Claim& claim, Render& render, const RenderRequest& request,
+                DiskReservation& disk);
 
   // `goes_on`: the render has just made the segment before.
   void before_drawing(bool goes_on, const std::string& worker);
   void after_drawing();
 
-  // Gives the size of the checkpoint that was stored, if that stays until the job ends.
-  std::int64_t lasting_bytes() const { return keeps_checkpoints() ? stored_bytes_ : 0; }
-  // The file that is of no use once the segment is complete.
+  // Gives the size of the checkpoint that was stored, less that of the spent one.
+  std::int64_t added_bytes() const;
+  // Gives the file that is of no use once the segment is complete.
   std::optional<std::string> spent_file() const;
 
  private:
@@ -34,6 +35,7 @@ class SegmentOpener {
   const std::stop_token stop_;
   Render& render_;
   const RenderRequest& request_;
+  DiskReservation& disk_;
   const JobFiles names_{lease_.job_id};
   const std::int64_t next_ = lease_.part + 1;
   bool must_open_ = lease_.opened == next_ && next_ < segment_count(request_);

@@ -4,9 +4,9 @@
 
 #include <set>
 
+#include "renderer/encode/disk_full.hpp"
 #include "server/jobs/heartbeat.hpp"
 #include "server/jobs/job_runner.hpp"
-#include "server/jobs/lease_reaper.hpp"
 #include "server/runtime/metrics.hpp"
 #include "server/storage/retry.hpp"
 
@@ -18,6 +18,10 @@ using Clock = std::chrono::steady_clock;
 
 // How long an idle slot keeps its render, in case more of that job opens.
 constexpr Duration kKeepsRender = 5s;
+// How often a slot looks for paused jobs that may go on.
+constexpr Duration kResumeInterval = 1s;
+// A cluster tries a part this many times before an error fails its job.
+constexpr int kMostTries = 3;
 
 // How the work on a part has ended.
 struct Attempt {
@@ -63,6 +67,7 @@ class Worker::Slot {
       std::optional<Attempt> ended;
       const bool has_worked = try_once([&] {
         if (outage) queue_.files.check(stop);  // A worker must not claim what it cannot store.
+        resume_paused_jobs();
         ended = work_on_next_part(stop);
       });
       if (!has_worked || (ended && ended->is_outage)) {
@@ -80,17 +85,26 @@ class Worker::Slot {
       if (ended) {
         sleep_for(queue_.timing.lease, stop);
       } else {
-        queue_.wait(queue_.openings, seen, runner_ ? kKeepsRender : 1h, stop);
+        queue_.wait(queue_.openings, seen, kResumeInterval, stop);
       }
     }
     runner_.reset();
     if (last_) try_once([&] { queue_.leases.set_aside(last_->job); });
   }
 
+  void resume_paused_jobs() {
+    if (Clock::now() < next_resume_) return;
+    next_resume_ = Clock::now() + kResumeInterval;
+    if (!queue_.leases.resume(queue_.files.free_bytes())) return;
+    queue_.changes.notify();
+    queue_.openings.notify();
+  }
+
   // Gives nothing if no part is waiting.
   std::optional<Attempt> work_on_next_part(const std::stop_token& stop) {
     std::unique_lock turn(worker_.claiming_);
-    const std::shared_ptr<const Claim> claim = stop.stop_requested() ? nullptr : queue_.begin_work(maker_, last_);
+    const std::shared_ptr<const Claim> claim =
+        stop.stop_requested() ? nullptr : queue_.begin_work(maker_, last_, runner_ && runner_->is_warming_up());
     if (!claim) return std::nullopt;
     const Lease& lease = claim->lease;
     const std::stop_callback forward(stop, [&] { claim->stop.request_stop(); });
@@ -104,16 +118,16 @@ class Worker::Slot {
       together.lock();
       turn.unlock();
     }
-    if (last_ && last_->priority < lease.priority) {
+    if (last_ && (last_->owner != lease.owner || last_->priority < lease.priority)) {
       try_once([&] { queue_.leases.set_aside(last_->job); });
       queue_.changes.notify();
     }
     last_ = lease;
-    const Instant began = Clock::now();
+    part_began_ = Clock::now();
     const Attempt ended = attempt(*claim, stop);
-    if (lease.part != Lease::kJoin) {
-      metrics::count_segment(ended.outcome, ended.frames, in_seconds(Clock::now() - began));
-    }
+    const Duration time = Clock::now() - part_began_;
+    try_once([&] { queue_.leases.charge(lease.owner, std::chrono::ceil<std::chrono::microseconds>(time)); });
+    if (lease.part != Lease::kJoin) metrics::count_segment(ended.outcome, ended.frames, in_seconds(time));
     activity_.end();
     queue_.end_work(claim);
     return ended;
@@ -128,11 +142,28 @@ class Worker::Slot {
       bool counts = false;
       retry_until_done([&] { counts = record(lease, made); }, stop);
       return counts ? Attempt{.outcome = "done", .frames = made.frames} : Attempt{.outcome = "lost"};
+    } catch (const DiskFull& error) {
+      return wait_for_room(lease, error, stop);
     } catch (const std::bad_alloc&) {
       return settle(claim, {ErrorCode::failed, "out of memory: use fewer particles or a smaller frame"}, stop);
     } catch (...) {
       return settle(claim, as_error(std::current_exception()), stop);
     }
+  }
+
+  // Only this job waits, since a smaller one may fit. If the disk claims to have the room, as one with a quota does,
+  // only another try can tell, and the pause keeps those tries from taking most of the worker's time.
+  Attempt wait_for_room(const Lease& lease, const DiskFull& error, const std::stop_token& stop) {
+    Pause pause{.reason = kDiskIsFull, .free_bytes = runner_ ? runner_->wanted_bytes() : 0};
+    runner_.reset();
+    if (queue_.files.free_bytes() >= pause.free_bytes) {
+      pause.time = std::chrono::ceil<std::chrono::milliseconds>(
+          std::clamp<Duration>(4 * (Clock::now() - part_began_), 2s, 10min));
+    }
+    log_error(fmt::format("job {} waits: {}", lease.job_id, error.what()));
+    hand_back(lease, [&] { queue_.leases.release(lease, pause); }, stop);
+    // A worker that can store nothing at all must leave the other jobs to the rest of its cluster.
+    return {.outcome = "handed_back", .is_outage = !try_once([&] { queue_.files.check(stop); })};
   }
 
   // Decides whose fault an error is: nobody's, a store's or this machine's, or the job's.
@@ -197,6 +228,7 @@ class Worker::Slot {
   Heartbeat heartbeat_{queue_, activity_, maker_};
   std::optional<JobRunner> runner_;
   std::optional<Lease> last_;
+  Instant part_began_, next_resume_;
   std::jthread thread_;
 };
 

@@ -1,7 +1,5 @@
 #include "server/routes/callers.hpp"
 
-#include <fmt/core.h>
-
 #include "protocol/base/text.hpp"
 #include "server/access/grants.hpp"
 
@@ -41,15 +39,6 @@ SavedSceneLookup saved_scenes_of(const Services& services, const Caller& caller)
     const std::optional<std::string> text = services.scenes.find(caller.owner, std::string(name));
     return text ? std::optional{Scene::read(*text)} : std::nullopt;
   };
-}
-
-void check_disk_quota(const Services& services, const Caller& caller, std::int64_t more_bytes) {
-  const std::optional<std::int64_t> most = caller.quota.disk_bytes;
-  if (!most || more_bytes <= 0) return;
-  if (services.jobs.store.bytes_of(caller.owner) + services.scenes.bytes_of(caller.owner) + more_bytes <= *most) return;
-  throw Error(ErrorCode::too_many,
-              fmt::format("this token's quota of disk is {:g} GB, and this would take more: delete some jobs or scenes",
-                          static_cast<double>(*most) / 1e9));
 }
 
 }  // namespace carom

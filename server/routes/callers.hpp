@@ -1,4 +1,4 @@
-// What a handler needs to know of its caller: where they are, what is theirs, and how much they may have.
+// What a handler needs to know of its caller: where they are, and what is theirs.
 #pragma once
 
 #include "server/routes/routes.hpp"
@@ -16,7 +16,5 @@ Error no_scene(const http::Request& request);
 
 // Looks up a request's `scene` among the caller's saved scenes.
 SavedSceneLookup saved_scenes_of(const Services& services, const Caller& caller);
-
-void check_disk_quota(const Services& services, const Caller& caller, std::int64_t more_bytes);  // Throws `too_many`.
 
 }  // namespace carom

@@ -32,7 +32,7 @@ void check_quota(const Services& services, const Caller& caller, const Job& job)
     throw Error(ErrorCode::forbidden,
                 fmt::format("this token's jobs have at most {} frames, and this has {}", *most, job.total));
   }
-  check_disk_quota(services, caller, std::ssize(job.request));
+  services.jobs.check_quota(caller.owner, caller.quota.disk_bytes, std::ssize(job.request));
 }
 
 // Another's job is answered just as one that does not exist.
@@ -53,6 +53,7 @@ Response submit_job(const Services& services, const Request& request) {
     Job made = make_job(body, saved_scenes_of(services, caller), services.engine, services.jobs.options);
     check_quota(services, caller, made);
     made.owner = caller.owner;
+    made.max_owner_bytes = caller.quota.disk_bytes;
     made.idempotency_key = key;
     made.fingerprint = fingerprint;
     job = services.jobs.submit(made, caller.quota.jobs);

@@ -69,8 +69,8 @@ Response save_scene(const Services& services, const Request& request) {
   services.scenes.save({.name = name, .kind = std::string(scene.kind()), .updated_at = present_time(), .owner = owner},
                        text, [&](const std::optional<std::string>& present) {
                          check_against(request, present);
-                         check_disk_quota(services, *request.caller,
-                                          std::ssize(text) - (present ? std::ssize(*present) : 0));
+                         const std::int64_t more = std::ssize(text) - (present ? std::ssize(*present) : 0);
+                         if (more > 0) services.jobs.check_quota(owner, request.caller->quota.disk_bytes, more);
                          is_new = !present;
                        });
   return json_response(text, is_new ? 201 : 200).tagged(etag_of(text));
@@ -135,7 +135,7 @@ void add_saved_scene_routes(Api& api, const Services& services) {
            .id = "saveScene",
            .tag = kTag,
            .summary = "Save a scene",
-           .description = "Its name then works wherever a request takes a `scene`, unless a preset has the same one.",
+           .description = "Its name then works wherever a request takes a `scene`, and goes before a preset's.",
            .query = whose,
            .headers = {if_match, {"If-None-Match", "`*` refuses to replace a scene of that name."}},
            .body = scene_body(),

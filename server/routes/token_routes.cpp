@@ -56,16 +56,17 @@ void add_login_routes(Api& api) {
              const Document login = read_document(kLogin, request.body);
              return Response{.status = 204}.with("Set-Cookie", api.access().log_in(request, login["token"].text()));
            }});
-  api.add({.method = "POST",
-           .path = "/api/v1/logout",
-           .id = "logOut",
-           .tag = kTag,
-           .summary = "Drop the cookie",
-           .outcomes = {{204, "The browser is told to forget it."}},
-           .role = Role::anyone,
-           .handler = [&api](const Request& request) {
-             return Response{.status = 204}.with("Set-Cookie", api.access().log_out(request));
-           }});
+  api.add(
+      {.method = "POST",
+       .path = "/api/v1/logout",
+       .id = "logOut",
+       .tag = kTag,
+       .summary = "Sign out",
+       .outcomes = {{204, "The cookie no longer works, its open streams end, and the browser is told to forget it."}},
+       .role = Role::anyone,
+       .handler = [&api](const Request& request) {
+         return Response{.status = 204}.with("Set-Cookie", api.access().log_out(request));
+       }});
 }
 
 }  // namespace

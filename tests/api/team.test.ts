@@ -264,11 +264,12 @@ test("quotas of jobs, frames and disk hold against requests that come together, 
   for (const id of await listed(ada, "jobs")) (await ada.post(`jobs/${id}/cancel`)).expect(200);
   await submit(ada, tinyJob);
 
-  assert.ok((await ended(bob, large)).result_bytes > 20_000);
+  assert.match((await ended(bob, large)).error, /quota of disk/);
+  let copies = 0;
+  await until("a full quota", async () => (await bob.put(`scenes/${++copies}`, tinyScene)).status === 429);
   assert.match((await bob.post("jobs", tinyJob)).expect(429).detail, /quota of disk/);
-  (await bob.put("scenes/more", tinyScene)).expect(429);
   (await bob.put("scenes/small", tinyScene)).expect(200);
-  (await bob.delete(`jobs/${large}`)).expect(204);
+  for (const path of [`jobs/${large}`, "scenes/small"]) (await bob.delete(path)).expect(204);
   await submit(bob, tinyJob);
 });
 

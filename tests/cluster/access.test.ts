@@ -5,6 +5,7 @@ import { send, until } from "../support/api.ts";
 import { type Cluster, startCluster } from "../support/cluster.ts";
 import { output } from "../support/command_line.ts";
 import { bearer, member, startSession, Team } from "../support/team.ts";
+import { watch } from "../support/viewer.ts";
 
 let cluster: Cluster;
 before(async () => {
@@ -19,6 +20,11 @@ test("what one replica grants holds on another, also in an outage, until any pro
   for (const { secret } of [ada, one.admin]) {
     const [Cookie] = (await one.admin.post("login", { token: secret })).headers["set-cookie"]?.[0].split(";") ?? [];
     (await send(ada.url("me"), "GET", undefined, { Cookie })).expect(200);
+    const stream = ada.url(`sessions/${await startSession(ada)}/stream`);
+    const tab = await watch(stream, { headers: { Cookie, Origin: two.server.url } });
+    (await send(one.admin.url("logout"), "POST", undefined, { Cookie })).expect(204);
+    assert.equal(await tab.closed, 4401);
+    (await send(ada.url("me"), "GET", undefined, { Cookie })).expect(401);
   }
   const id = await startSession(ada);
   const guest = await two.share(ada, `sessions/${id}`, { kind: "steer" });

@@ -18,7 +18,7 @@ let cluster: Cluster;
 
 /** Ten segments. */
 const long = { ...brief, duration: 20, quality: "draft" };
-/** One part, which survives any test. */
+/** One part, which runs for longer than any test. */
 const barren = { scene: "star", set: brief.set, format: "csv", output: "stats", time: 90_000, every: 0.1 };
 
 async function newFleet(t: TestContext, lease = 2): Promise<Fleet> {
@@ -47,8 +47,8 @@ function holdUploads(name: RegExp) {
 /** What the worker says that it did for the job, once it has stopped. */
 async function shareOf(worker: Running, id: string) {
   assert.equal(await worker.stop(), 0);
-  const stints = [...worker.output().matchAll(/job (\w+): this worker made (\d+) .* simulated (\d+) ticks/g)];
-  const sum = (column: number) => stints.reduce((all, line) => all + (line[1] === id ? Number(line[column]) : 0), 0);
+  const lines = [...worker.output().matchAll(/job (\w+): this worker made (\d+) .* simulated (\d+) ticks/g)];
+  const sum = (column: number) => lines.reduce((all, line) => all + (line[1] === id ? Number(line[column]) : 0), 0);
   return { segments: sum(2), ticks: sum(3) };
 }
 
@@ -185,7 +185,7 @@ describe("workers", () => {
     assert.doesNotMatch(sleeper.output(), /succeeded|failed/);
   });
 
-  test("a part that keeps killing workers fails its job, and no other", async (t) => {
+  test("a part that keeps killing workers makes its job wait, and no other", async (t) => {
     const fleet = await newFleet(t, 1);
     const { api } = await fleet.server();
     const poison = await submit(api, barren);
@@ -196,8 +196,9 @@ describe("workers", () => {
     }
     const bystander = await submit(api, brief);
     await fleet.worker();
-    assert.match((await ended(api, poison)).error, /died 3 times/);
+    assert.match((await jobWhen(api, poison, (job) => job.waiting)).waiting, /died 3 times/);
     assert.equal((await ended(api, bystander)).status, "succeeded");
+    await jobWhen(api, poison, (job) => job.status === "running" && !job.waiting);
   });
 
   test("a worker whose disk fails takes no work until it is mended, and fails no job", async (t) => {

@@ -37,6 +37,13 @@ std::optional<std::uint64_t> copy_file(FileStore& from, const std::string& key, 
   }
 }
 
+std::int64_t free_bytes_in(const std::filesystem::path& folder) {
+  std::error_code error;
+  const std::filesystem::space_info space = std::filesystem::space(folder, error);
+  return error || space.capacity == 0 ? INT64_MAX
+                                      : static_cast<std::int64_t>(std::min<std::uintmax_t>(space.available, INT64_MAX));
+}
+
 void sync_folder(const std::filesystem::path& folder) {
   const int descriptor = ::open(folder.c_str(), O_RDONLY | O_CLOEXEC);
   if (descriptor < 0) return;

@@ -47,6 +47,10 @@ class FileStore {
   // The file of that key, or everything under it and a slash.
   virtual void remove(const std::string& prefix) = 0;
 
+  // Gives the room that new files have, as far as this machine can tell. It is negative if the disk is too full
+  // already.
+  virtual std::int64_t free_bytes() = 0;
+
   // Throws unless the store answers, and this machine can make files for it.
   virtual void check(const std::stop_token& stop = {}) = 0;
   virtual std::string name() const = 0;
@@ -55,6 +59,9 @@ class FileStore {
 // Returns the file's size, or nothing if there is no such file or it goes meanwhile.
 std::optional<std::uint64_t> copy_file(FileStore& from, const std::string& key, FileStore& to,
                                        const std::string& new_key);
+
+// Gives the free bytes of the disk that holds the folder, or the greatest number if the disk does not say.
+std::int64_t free_bytes_in(const std::filesystem::path& folder);
 
 // A new name in a folder survives a power cut only after this.
 void sync_folder(const std::filesystem::path& folder);

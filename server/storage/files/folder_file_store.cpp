@@ -3,7 +3,7 @@
 
 #include <algorithm>
 
-#include "protocol/base/error.hpp"
+#include "renderer/encode/disk_full.hpp"
 #include "server/storage/files/file_store.hpp"
 
 namespace carom {
@@ -13,8 +13,9 @@ namespace fs = std::filesystem;
 
 void require(const std::error_code& error, std::string_view action, const fs::path& path) {
   if (!error) return;
-  throw Error(error == std::errc::no_such_file_or_directory ? ErrorCode::not_found : ErrorCode::failed,
-              fmt::format("cannot {} {}: {}", action, path.string(), error.message()));
+  const std::string message = fmt::format("cannot {} {}: {}", action, path.string(), error.message());
+  if (error == std::errc::no_such_file_or_directory) throw Error(ErrorCode::not_found, message);
+  throw_failure(error.value(), message);
 }
 
 void make_folder(const fs::path& folder) {
@@ -83,6 +84,12 @@ class FolderFileStore final : public FileStore {
       fs::remove_all(local_path(prefix), error);
     } while (error == std::errc::no_such_file_or_directory);
     require(error, "remove", local_path(prefix));
+  }
+
+  // The database may be on the same disk, and must be able to record that jobs are waiting.
+  std::int64_t free_bytes() override {
+    constexpr std::int64_t kKeptFree = 1 << 20;
+    return free_bytes_in(folder_) - kKeptFree;
   }
 
   void check(const std::stop_token&) override {

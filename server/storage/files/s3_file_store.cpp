@@ -118,6 +118,8 @@ class S3FileStore final : public FileStore {
     try_to_tidy([&] { abort_uploads_under(prefix); });
   }
 
+  std::int64_t free_bytes() override { return scratch_.free_bytes(); }
+
   // A read costs a tenth of a listing, and unlike HEAD it says what is wrong.
   void check(const std::stop_token& stop) override {
     scratch_.check();

@@ -8,6 +8,7 @@
 #include <cstdlib>
 
 #include "protocol/base/error.hpp"
+#include "server/storage/files/file_store.hpp"
 
 namespace carom {
 namespace {
@@ -15,6 +16,7 @@ namespace {
 namespace fs = std::filesystem;
 
 constexpr std::string_view kStem = ".carom-scratch-";
+constexpr off_t kLeastFreeBytes = 256 << 10;
 
 int open_folder(const fs::path& path) { return ::open(path.c_str(), O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC); }
 
@@ -66,11 +68,12 @@ std::shared_ptr<const fs::path> ScratchFolder::new_file() {
   return {new fs::path(path_ / std::to_string(++files_)), remove};
 }
 
+std::int64_t ScratchFolder::free_bytes() const { return free_bytes_in(path_) - kLeastFreeBytes; }
+
 void ScratchFolder::check() {
-  constexpr off_t kBytes = 256 << 10;
   const std::shared_ptr<const fs::path> probe = new_file();
   const int file = ::open(probe->c_str(), O_RDWR | O_CREAT | O_CLOEXEC, 0600);
-  const int fault = file < 0 ? errno : ::posix_fallocate(file, 0, kBytes);
+  const int fault = file < 0 ? errno : ::posix_fallocate(file, 0, kLeastFreeBytes);
   if (file >= 0) ::close(file);
   if (fault == 0) return;
   throw Error(ErrorCode::unavailable,

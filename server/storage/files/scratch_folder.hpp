@@ -22,6 +22,8 @@ class ScratchFolder {
   std::shared_ptr<const std::filesystem::path> new_file();
   // Throws `unavailable` if it is full, read-only or gone.
   void check();
+  // Gives the room beyond the little that check() needs.
+  std::int64_t free_bytes() const;
 
  private:
   std::filesystem::path path_;

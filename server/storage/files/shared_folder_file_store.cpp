@@ -4,7 +4,7 @@
 
 #include <fmt/core.h>
 
-#include "protocol/base/error.hpp"
+#include "renderer/encode/disk_full.hpp"
 #include "renderer/output/output_file.hpp"
 #include "server/storage/files/scratch_folder.hpp"
 
@@ -48,6 +48,7 @@ class SharedFolderFileStore final : public FileStore {
   void remove(const std::string& prefix) override {
     guard([&] { files_->remove(prefix); });
   }
+  std::int64_t free_bytes() override { return std::min(scratch_.free_bytes(), files_->free_bytes()); }
   void check(const std::stop_token& stop) override {
     scratch_.check();
     guard([&] { files_->check(stop); });
@@ -68,6 +69,8 @@ class SharedFolderFileStore final : public FileStore {
     require_mounted();
     try {
       step();
+    } catch (const DiskFull&) {
+      throw;
     } catch (const Error& error) {
       require_mounted();
       if (error.code() == ErrorCode::failed) throw Error(ErrorCode::unavailable, error.what());

@@ -58,9 +58,13 @@ class SqlGrantStore final : public GrantStore {
 
   // Numbers only rise, so with the same highest one no row has come, and with the same count too none has gone.
   Revision revision() override {
-    Revision revision;
-    db_.run("SELECT max(number), count(*) FROM grants", {},
-            [&](Database::Row& row) { revision = {row.integer().value_or(0), row.integer().value()}; });
+    Revision revision{};
+    db_.run(
+        "SELECT max(number), count(*), (SELECT max(number) FROM ended_logins), (SELECT count(*) FROM ended_logins) "
+        "FROM grants",
+        {}, [&](Database::Row& row) {
+          for (std::int64_t& number : revision) number = row.integer().value_or(0);
+        });
     return revision;
   }
 
@@ -75,6 +79,20 @@ class SqlGrantStore final : public GrantStore {
   void remove_links_to_scene(const std::string& owner, const std::string& name) override {
     remove("DELETE FROM grants WHERE link_kind = 'visit' AND owner = ? AND link_subject = ?", {owner, name});
   }
+
+  void end_login(const std::string& id, const std::string& hash, Timestamp expiry) override {
+    db_.write_even_if_full([&] {
+      take_turn();
+      db_.run("INSERT INTO ended_logins (id, hash, expires_at) VALUES (?, ?, ?) ON CONFLICT (id) DO NOTHING",
+              {id, hash, expiry});
+      db_.run(
+          "DELETE FROM ended_logins WHERE expires_at <= now_ms() OR (hash = ?1 AND number <= "
+          "(SELECT number FROM ended_logins WHERE hash = ?1 ORDER BY number DESC LIMIT 1 OFFSET ?2))",
+          {hash, kMostEndedLogins});
+    });
+  }
+
+  std::vector<std::string> ended_logins() override { return db_.texts("SELECT id FROM ended_logins"); }
 
  private:
   // Taking turns commits numbers in order, and keeps a token that is being revoked from making a link.

@@ -43,9 +43,11 @@ struct Grant {
 class GrantStore {
  public:
   static constexpr std::int64_t kMostLinks = 1000;  // The limit is for each owner.
+  // Past this many for one token or link, the oldest is forgotten. Only a holder of the secret can make that many.
+  static constexpr std::int64_t kMostEndedLogins = 10'000;
 
-  // Differs after any change.
-  using Revision = std::pair<std::int64_t, std::int64_t>;
+  // A revision differs after any change.
+  using Revision = std::array<std::int64_t, 4>;
 
   virtual ~GrantStore() = default;
 
@@ -59,6 +61,10 @@ class GrantStore {
   virtual bool remove_token(const std::string& name) = 0;
   virtual void remove_link(const std::string& id) = 0;
   virtual void remove_links_to_scene(const std::string& owner, const std::string& name) = 0;
+
+  // Remembers until `expiry` that a login with the grant of that hash was signed out.
+  virtual void end_login(const std::string& id, const std::string& hash, Timestamp expiry) = 0;
+  virtual std::vector<std::string> ended_logins() = 0;
 };
 
 std::unique_ptr<GrantStore> make_grant_store(Database& database);

@@ -8,6 +8,9 @@ namespace {
 
 using Number = std::optional<std::int64_t>;  // A job's row, if there is one.
 
+const std::string kReserved =
+    "SELECT coalesce(sum(bytes), 0) FROM job_parts INDEXED BY job_parts_held WHERE state = 'held'";
+
 class SqlJobStore final : public JobStore {
  public:
   explicit SqlJobStore(Database& database) : db_(database) {}
@@ -17,17 +20,17 @@ class SqlJobStore final : public JobStore {
     db_.write([&] {
       db_.lock("new job");
       added = job.idempotency_key ? find_by_key(job.owner, *job.idempotency_key) : std::nullopt;
-      if (added || db_.integer("SELECT count(*) FROM jobs WHERE status IN ('queued', 'running')") >= most_unfinished) {
-        return;
-      }
+      if (added || !has_place(job.owner, most_unfinished)) return;
       if (most_of_owner && unfinished_of(job.owner) >= *most_of_owner) return;
       const Number number = db_.integer(
           "INSERT INTO jobs (id, owner, name, format, priority, segments, total, created_at, idempotency_key, "
-          "fingerprint, webhook) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?) RETURNING number",
+          "fingerprint, webhook, max_owner_bytes) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?) RETURNING number",
           {job.id, job.owner, job.name, job.format, job.priority, job.segments, job.total, job.created_at,
-           job.idempotency_key, job.fingerprint, job.webhook});
+           job.idempotency_key, job.fingerprint, job.webhook, job.max_owner_bytes});
       db_.run("INSERT INTO job_requests VALUES (?, ?)", {number, job.request});
-      db_.run("INSERT INTO job_parts (job, part, priority) VALUES (?, 0, ?)", {number, job.priority});
+      LeaseStore(db_).enter_queue(job.owner);
+      db_.run("INSERT INTO job_parts (job, part, owner, priority) VALUES (?, 0, ?, ?)",
+              {number, job.owner, job.priority});
       for (const auto& [key, value] : job.labels) {
         db_.run("INSERT INTO job_labels VALUES (?, ?, ?)", {number, key, value});
       }
@@ -82,7 +85,7 @@ class SqlJobStore final : public JobStore {
       db_.run(
           "UPDATE jobs SET status = ?1, error = ?2, frames = greatest(frames, ?3), bytes = ?4, "
           "finished_at = greatest(started_at, ?5), delivery_due = CASE WHEN webhook IS NOT NULL THEN ?5 END, "
-          "result_lease = ?6 WHERE number = ?7",
+          "result_lease = ?6, waiting = NULL WHERE number = ?7",
           {name_of(ending.status), ending.error, ending.frames, ending.bytes, present_time(), ending.lease.value_or(""),
            number});
       db_.run("DELETE FROM job_parts WHERE job = ?", {number});
@@ -123,7 +126,9 @@ class SqlJobStore final : public JobStore {
     return db_.texts("SELECT id FROM jobs WHERE finished_at < ? AND delivery_due IS NULL LIMIT 100", {time});
   }
 
-  std::int64_t bytes_used() override { return db_.integer("SELECT bytes FROM job_totals").value() + db_.bytes(); }
+  std::int64_t bytes_used() override {
+    return db_.integer("SELECT CAST(bytes + (" + kReserved + ") AS bigint) FROM job_totals").value() + db_.bytes();
+  }
 
   std::int64_t most_bytes() override { return db_.integer("SELECT most_bytes FROM job_totals").value(); }
 
@@ -132,16 +137,23 @@ class SqlJobStore final : public JobStore {
   }
 
   std::int64_t bytes_of(const std::string& owner) override {
+    const std::string stored =
+        "SELECT coalesce(sum(bytes + octet_length(request)), 0) FROM jobs JOIN job_requests ON job = number";
     return db_
-        .integer(
-            "SELECT CAST(sum(bytes + octet_length(request)) AS bigint) FROM jobs JOIN job_requests ON job = number "
-            "WHERE "
-            "owner = ?",
-            {owner})
-        .value_or(0);
+        .integer("SELECT CAST((" + stored + " WHERE owner = ?1) + (" + kReserved + " AND owner = ?1) AS bigint)",
+                 {owner})
+        .value();
   }
 
  private:
+  // A full queue still takes the jobs of an owner who has less than an equal share, so no owner can lock others out.
+  bool has_place(const std::string& owner, std::int64_t most) {
+    const std::string unfinished = " FROM jobs INDEXED BY jobs_by_status WHERE status IN ('queued', 'running')";
+    if (db_.integer("SELECT count(*)" + unfinished) < most) return true;
+    const Number others = db_.integer("SELECT count(DISTINCT owner)" + unfinished + " AND owner <> ?", {owner});
+    return unfinished_of(owner) < most / (others.value() + 1);
+  }
+
   // Runs one statement that moves a job on, and gives what it returns.
   Number change(std::string_view sql, const Database::Arguments& arguments) {
     Number returned;
@@ -153,10 +165,10 @@ class SqlJobStore final : public JobStore {
     std::optional<Job> job;
     db_.read([&] {
       db_.run(
-          "SELECT id, owner, name, request, format, priority, segments, status, frames, total, bytes, result_lease, "
-          "error, warning, created_at, started_at, finished_at, idempotency_key, fingerprint, webhook, "
-          "delivery_status, delivery_attempts, delivery_error FROM jobs JOIN job_requests ON job = number WHERE number "
-          "= ?",
+          "SELECT id, owner, name, request, format, priority, segments, max_owner_bytes, status, frames, total, bytes, "
+          "result_lease, error, warning, waiting, created_at, started_at, finished_at, idempotency_key, fingerprint, "
+          "webhook, delivery_status, delivery_attempts, delivery_error "
+          "FROM jobs JOIN job_requests ON job = number WHERE number = ?",
           {number}, [&](Database::Row& row) {
             job = {.id = row.text().value(),
                    .owner = row.text().value(),
@@ -165,6 +177,7 @@ class SqlJobStore final : public JobStore {
                    .format = row.text().value(),
                    .priority = row.integer().value(),
                    .segments = row.integer().value(),
+                   .max_owner_bytes = row.integer(),
                    .status = status_named<JobStatus>(kJobStatuses, row.text().value()),
                    .frames = row.integer().value(),
                    .total = row.integer().value(),
@@ -172,6 +185,7 @@ class SqlJobStore final : public JobStore {
                    .result_lease = row.text().value(),
                    .error = row.text(),
                    .warning = row.text(),
+                   .waiting = row.text(),
                    .created_at = row.time().value(),
                    .started_at = row.time(),
                    .finished_at = row.time(),

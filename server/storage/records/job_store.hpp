@@ -33,8 +33,8 @@ class JobStore {
  public:
   virtual ~JobStore() = default;
 
-  // Returns the job, or the earlier one that has its idempotency key. Gives nothing if `most_unfinished` are waiting
-  // already, or `most_of_owner` of its owner's.
+  // Returns the job, or the earlier one that has its idempotency key. Gives nothing if its owner has `most_of_owner`
+  // unfinished jobs, or if there are `most_unfinished` and the owner has an equal share of that number.
   virtual std::optional<Job> add(const Job& job, std::int64_t most_unfinished,
                                  std::optional<std::int64_t> most_of_owner = {}) = 0;
   virtual std::int64_t unfinished_of(const std::string& owner) = 0;
@@ -57,12 +57,12 @@ class JobStore {
 
   // Gives some of the jobs that ended before `time` and have no webhook still to send.
   virtual std::vector<std::string> ended_before(Timestamp time) = 0;
-  // Counts the jobs' files and the records themselves.
+  // Counts the jobs' files, the room that workers have reserved, and the records themselves.
   virtual std::int64_t bytes_used() = 0;
   // Gives the limit on bytes_used(), which a server sets and its workers read.
   virtual std::int64_t most_bytes() = 0;
   virtual void set_most_bytes(std::int64_t bytes) = 0;
-  // Counts the files and the requests of one owner's jobs.
+  // Counts the files, the reserved room and the requests of one owner's jobs.
   virtual std::int64_t bytes_of(const std::string& owner) = 0;
 };
 

@@ -28,7 +28,7 @@ Lease read_lease(Database::Row& row) {
           .checkpoint = row.text()};
 }
 
-// A claim's arguments are the maker, the lease and its time, and for kClaimNext the job and the part that is wanted.
+// A claim's arguments are the maker, the lease, its time and the owner, and for kClaimNext the wanted job and part.
 std::string claim_of(std::string_view condition) {
   return fmt::format(
       "UPDATE job_parts SET state = 'held', lease = ?2, expires = now_ms() + ?3, tries = tries + 1 WHERE (job, part) = "
@@ -37,30 +37,48 @@ std::string claim_of(std::string_view condition) {
 }
 
 const std::string kFirstInLine =
-    "INDEXED BY job_parts_waiting WHERE state = 'waiting' AND maker IN ('', ?1) "
+    "INDEXED BY job_parts_waiting WHERE state = 'waiting' AND owner = ?4 AND maker IN ('', ?1) "
     "ORDER BY priority DESC, job, appeal DESC, part LIMIT 1";
 // A worker leaves its run for a part that has been tried, or the one that failed at it would get every try.
 const std::string kClaimNext = claim_of(
-    "WHERE job = ?4 AND part = ?5 AND state = 'waiting' "
-    "AND ?4 = (SELECT CASE WHEN tries = 0 THEN job END FROM job_parts " +
+    "WHERE job = ?5 AND part = ?6 AND state = 'waiting' "
+    "AND ?5 = (SELECT CASE WHEN tries = 0 THEN job END FROM job_parts " +
     kFirstInLine + ")");
 const std::string kClaimAny = claim_of(kFirstInLine);
+
+// These go on from a query of job_owners AS o.
+const std::string kWaitingParts =
+    "FROM job_parts INDEXED BY job_parts_waiting WHERE state = 'waiting' AND owner = o.owner";
+const std::string kHeldParts = "FROM job_parts INDEXED BY job_parts_held WHERE state = 'held' AND owner = o.owner";
+const std::string kOwnersInLine = fmt::format(
+    "SELECT owner FROM job_owners AS o WHERE EXISTS (SELECT 1 {} AND maker IN ('', ?1)) "
+    "ORDER BY owner = ?2 DESC, (SELECT count(*) {}), used, owner",
+    kWaitingParts, kHeldParts);
+const std::string kOwnersInQueue =
+    fmt::format("FROM job_owners AS o WHERE (EXISTS (SELECT 1 {}) OR EXISTS (SELECT 1 {}))", kWaitingParts, kHeldParts);
 
 }  // namespace
 
 // If a power cut loses a claim, its lease is merely not held.
-std::optional<Lease> LeaseStore::claim(const std::string& maker, Time time, const std::optional<Lease>& last) {
+std::optional<Lease> LeaseStore::claim(const std::string& maker, Time time, const std::optional<Lease>& last,
+                                       bool keeps_owner) {
   const std::string id = random_hex(8);
   std::optional<Lease> lease;
   db_.write_unsynced([&] {
     lease.reset();
     const auto keep = [&](Database::Row& row) { lease = read_lease(row); };
-    if (last) db_.run(kClaimNext, {maker, id, time.count(), last->job, last->part + 1}, keep);
-    if (!lease) db_.run(kClaimAny, {maker, id, time.count()}, keep);
+    for (const std::string& owner :
+         db_.texts(kOwnersInLine, {maker, last && keeps_owner ? last->owner : std::string()})) {
+      if (last && last->owner == owner)
+        db_.run(kClaimNext, {maker, id, time.count(), owner, last->job, last->part + 1}, keep);
+      if (!lease) db_.run(kClaimAny, {maker, id, time.count(), owner}, keep);
+      if (lease) break;
+    }
     if (!lease) return;
-    db_.run("SELECT id, priority, opened, status = 'queued' FROM jobs WHERE number = ?", {lease->job},
+    db_.run("SELECT id, owner, priority, opened, status = 'queued' FROM jobs WHERE number = ?", {lease->job},
             [&](Database::Row& row) {
               lease->job_id = row.text().value();
+              lease->owner = row.text().value();
               lease->priority = row.integer().value();
               lease->opened = row.integer().value();
               lease->was_queued = row.integer() == 1;
@@ -68,6 +86,23 @@ std::optional<Lease> LeaseStore::claim(const std::string& maker, Time time, cons
     if (lease->was_queued) begin_job(*lease, maker);
   });
   return lease;
+}
+
+void LeaseStore::charge(const std::string& owner, std::chrono::microseconds time) {
+  db_.write_unsynced([&] { db_.run("UPDATE job_owners SET used = used + ? WHERE owner = ?", {time.count(), owner}); });
+}
+
+void LeaseStore::enter_queue(const std::string& owner) {
+  if (db_.run("SELECT 1 " + kOwnersInQueue + " AND owner = ?", {owner}) > 0) return;
+  const std::int64_t least = db_.integer("SELECT min(used) " + kOwnersInQueue).value_or(0);
+  db_.run("INSERT INTO job_owners VALUES (?1, ?2) ON CONFLICT (owner) DO UPDATE SET used = ?2", {owner, least});
+}
+
+void LeaseStore::reserve(const Lease& lease, std::int64_t bytes) {
+  db_.write_unsynced([&] {
+    db_.run("UPDATE job_parts SET bytes = ? WHERE job = ? AND part = ? AND lease = ? AND state = 'held'",
+            {bytes, lease.job, lease.part, lease.id});
+  });
 }
 
 // A job with no maker has one part, so two makers cannot both begin it.
@@ -106,8 +141,8 @@ void LeaseStore::open(const Lease& lease, std::int64_t end, bool has_checkpoint)
     db_.run(
         "WITH RECURSIVE wanted (part) AS (SELECT opened FROM jobs WHERE number = ?1 AND opened < ?2 "
         "UNION ALL SELECT part + 1 FROM wanted WHERE part + 1 < ?2) "
-        "INSERT INTO job_parts (job, part, priority, maker, appeal, checkpoint) "
-        "SELECT number, part, priority, maker, part & (0 - part), ?3 FROM wanted, jobs WHERE number = ?1",
+        "INSERT INTO job_parts (job, part, owner, priority, maker, appeal, checkpoint) "
+        "SELECT number, part, owner, priority, maker, part & (0 - part), ?3 FROM wanted, jobs WHERE number = ?1",
         {lease.job, end, checkpoint});
     db_.run("UPDATE jobs SET opened = greatest(opened, ?) WHERE number = ?", {end, lease.job});
   });
@@ -125,20 +160,27 @@ bool LeaseStore::complete(const Lease& lease, std::int64_t frames, std::int64_t 
             {kRankOfLeft, lease.job, lease.part + 1});
     // Waiters for a named lock are woken one by one. Waiters for a row would all be woken, at each change of it.
     db_.lock("job " + lease.job_id);
-    const std::optional<std::int64_t> left = db_.integer(
-        "UPDATE jobs SET status = 'running', frames = frames + ?, bytes = bytes + ? WHERE number = ? "
-        "RETURNING total - frames",
-        {frames, bytes, lease.job});
-    if (left > 0) return;
+    bool has_more = false, is_paused = false;
     db_.run(
-        "INSERT INTO job_parts (job, part, priority, maker) SELECT number, ?, priority, maker FROM jobs "
+        "UPDATE jobs SET status = 'running', frames = frames + ?, bytes = bytes + ? WHERE number = ? "
+        "RETURNING total > frames, waiting IS NOT NULL",
+        {frames, bytes, lease.job}, [&](Database::Row& row) {
+          has_more = row.integer() == 1;
+          is_paused = row.integer() == 1;
+        });
+    if (is_paused) set_aside(lease.job);
+    if (has_more) return;
+    db_.run(
+        "INSERT INTO job_parts (job, part, owner, priority, maker) SELECT number, ?, owner, priority, maker FROM jobs "
         "WHERE number = ? ON CONFLICT (job, part) DO UPDATE SET state = 'waiting'",
         {Lease::kJoin, lease.job});
   });
   return was_held;
 }
 
-void LeaseStore::release(const Lease& lease) { hand_back(lease, lease.tries - 1); }
+void LeaseStore::release(const Lease& lease, const std::optional<Pause>& pause) {
+  hand_back(lease, lease.tries - 1, pause);
+}
 
 bool LeaseStore::give_up(const Lease& lease) { return hand_back(lease, lease.tries); }
 
@@ -167,6 +209,23 @@ void LeaseStore::set_aside(std::int64_t job) {
       {job});
 }
 
+bool LeaseStore::resume(std::int64_t free_bytes) {
+  const std::string due = " WHERE waiting IS NOT NULL AND resume_at <= now_ms() AND resume_bytes <= ?";
+  if (db_.run("SELECT 1 FROM jobs INDEXED BY jobs_paused" + due + " LIMIT 1", {free_bytes}) == 0) return false;
+  db_.write_even_if_full([&] {
+    std::vector<std::pair<std::int64_t, std::string>> jobs;
+    db_.run("UPDATE jobs SET waiting = NULL" + due + " RETURNING number, owner", {free_bytes}, [&](Database::Row& row) {
+      const std::int64_t number = row.integer().value();
+      jobs.emplace_back(number, row.text().value());
+    });
+    for (const auto& [number, owner] : jobs) {
+      enter_queue(owner);
+      db_.run("UPDATE job_parts SET state = 'waiting' WHERE job = ? AND state = 'paused'", {number});
+    }
+  });
+  return true;
+}
+
 std::vector<Lease> LeaseStore::expired() {
   std::vector<Lease> leases;
   db_.run(fmt::format("SELECT {}, id FROM job_parts INDEXED BY job_parts_held JOIN jobs ON number = job "
@@ -179,13 +238,13 @@ std::vector<Lease> LeaseStore::expired() {
   return leases;
 }
 
-bool LeaseStore::take_back(const Lease& lease) {
+bool LeaseStore::take_back(const Lease& lease, const std::optional<Pause>& pause) {
   bool is_taken = false;
   db_.write_even_if_full([&] {
     is_taken =
         lock_if_held(lease) && db_.integer("SELECT expires <= now_ms() FROM job_parts WHERE job = ? AND part = ?",
                                            {lease.job, lease.part}) == 1;
-    if (is_taken) give_up(lease);
+    if (is_taken) hand_back(lease, lease.tries, pause);
   });
   return is_taken;
 }
@@ -289,7 +348,7 @@ bool LeaseStore::lock_if_held(const Lease& lease) {
                  {lease.job, lease.part, lease.id}) > 0;
 }
 
-bool LeaseStore::hand_back(const Lease& lease, std::int64_t tries) {
+bool LeaseStore::hand_back(const Lease& lease, std::int64_t tries, const std::optional<Pause>& pause) {
   bool was_held = false;
   db_.write_even_if_full([&] {
     was_held = lock_if_held(lease);
@@ -301,6 +360,10 @@ bool LeaseStore::hand_back(const Lease& lease, std::int64_t tries) {
                     {lease.job})) {
       start_over(lease.job);
     }
+    if (!pause) return;
+    db_.run("UPDATE job_parts SET state = 'paused' WHERE job = ? AND state = 'waiting'", {lease.job});
+    db_.run("UPDATE jobs SET waiting = ?, resume_at = now_ms() + ?, resume_bytes = ? WHERE number = ?",
+            {pause->reason, pause->time.count(), pause->free_bytes, lease.job});
   });
   return was_held;
 }

@@ -28,7 +28,7 @@ struct Lease {
   std::int64_t tries = 0;                 // This claim, and those before it that ran out or failed.
   std::int64_t redos = 0;                 // How often a join has found segments missing.
   std::optional<std::string> checkpoint;  // The lease that stored one for this part.
-  std::string job_id;
+  std::string job_id, owner;
   std::int64_t priority = 0;
   bool was_queued = false;  // This claim made the job's status running.
   std::int64_t opened = 0;  // The job's segments that were open at the time.
@@ -44,6 +44,13 @@ struct WorkerReport {
   double pace = 0;                  // Frames a second.
   std::optional<Lease> lease;
   std::int64_t frames = 0;  // The frames of the leased part that are drawn.
+};
+
+// Keeps a job's parts from being claimed for a time, and then until a worker has that much free disk.
+struct Pause {
+  std::string reason;
+  std::chrono::milliseconds time{};
+  std::int64_t free_bytes = INT64_MIN;
 };
 
 struct Backlog {
@@ -62,24 +69,35 @@ class LeaseStore {
 
   explicit LeaseStore(Database& database) : db_(database) {}
 
-  // A part of the job of the highest priority, and of those the oldest, that no other maker has begun. It is one that
-  // has been tried, or else the one after `last`, one that has been left, or one that lies far from other workers'.
-  std::optional<Lease> claim(const std::string& maker, Time time, const std::optional<Lease>& last = std::nullopt);
+  // Owners take turns: first the one whose jobs have the fewest workers, and then the one who has had the least time.
+  // `keeps_owner` puts the owner of `last` before them. Among an owner's jobs that no other maker has begun, it takes
+  // the highest priority, and then the oldest. Of that job's parts it takes one that has been tried, or else the one
+  // after `last`, one that has been left, or one that lies far from other workers'.
+  std::optional<Lease> claim(const std::string& maker, Time time, const std::optional<Lease>& last = std::nullopt,
+                             bool keeps_owner = false);
+  // Counts a worker's time towards an owner's turn.
+  void charge(const std::string& owner, std::chrono::microseconds time);
+  // Comes before an owner gets a part to claim. One who had none starts level with the others, so idling earns nothing.
+  void enter_queue(const std::string& owner);
+  // Sets how many bytes the part may write. They count as used until the part is complete or handed back.
+  void reserve(const Lease& lease, std::int64_t bytes);
   // Says that the worker lives, for that long, and renews its lease.
   LeaseStatus check_in(const WorkerReport& report, Time time);
   // Lets the segments before `end` be claimed. With a checkpoint it is for the next one alone.
   void open(const Lease& lease, std::int64_t end, bool has_checkpoint = false);
   bool complete(const Lease& lease, std::int64_t frames, std::int64_t bytes);  // Returns false if the lease is lost.
-  void release(const Lease& lease);                                            // The try does not count.
+  void release(const Lease& lease, const std::optional<Pause>& pause = {});    // The try does not count.
   bool give_up(const Lease& lease);  // The try counts. Returns false if it is no longer held.
   // Makes a join wait until these segments have been made again, which is no try.
   void redo(const Lease& lease, const std::vector<std::int64_t>& segments);
   // The job is queued again, unless a part of it is held.
   void set_aside(std::int64_t job);
+  // Ends the pauses that are over, given that much free disk. Returns whether there were any.
+  bool resume(std::int64_t free_bytes);
 
   // A lease that has run out holds until it is taken back, and can be renewed until then.
   std::vector<Lease> expired();
-  bool take_back(const Lease& lease);
+  bool take_back(const Lease& lease, const std::optional<Pause>& pause = {});
   // Makes every lease run out, and forgets every worker. The caller must have the database to itself.
   void expire_all();
   // Forgets the workers that have been gone for `patience`. If others are there, jobs that only those could go on with
@@ -103,7 +121,7 @@ class LeaseStore {
  private:
   void begin_job(const Lease& lease, const std::string& maker);
   bool lock_if_held(const Lease& lease);
-  bool hand_back(const Lease& lease, std::int64_t tries);
+  bool hand_back(const Lease& lease, std::int64_t tries, const std::optional<Pause>& pause = {});
   void put_back(std::int64_t job, std::int64_t part, std::int64_t tries);
   void start_over(std::int64_t job);
 

@@ -47,6 +47,7 @@ struct Job {
   std::string format;
   std::int64_t priority = 0;
   std::int64_t segments = 1;
+  std::optional<std::int64_t> max_owner_bytes;  // The disk quota of the token that submitted it.
 
   JobStatus status = JobStatus::queued;
   std::int64_t frames = 0, total = 0;
@@ -54,6 +55,7 @@ struct Job {
   std::int64_t bytes = 0;     // The size of the finished parts, and in the end of the result.
   std::string result_lease;   // The lease that made the result.
   std::optional<std::string> error, warning;
+  std::optional<std::string> waiting;  // Why it cannot go on, if that is more than its place in the queue.
   Timestamp created_at;
   std::optional<Timestamp> started_at, finished_at;
 

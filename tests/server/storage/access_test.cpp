@@ -66,7 +66,7 @@ TEST_P(StoresTest, LinksGoWithTheirMakerTheirSceneOrTheirTime) {
               IsError(ErrorCode::unauthorized, "revoked"));
 }
 
-TEST_P(StoresTest, ADirectorySeesATokenReplacedByAnotherProcess) {
+TEST_P(StoresTest, ACacheSeesATokenReplacedByAnotherProcess) {
   stores().grants().add(token("ada"));
   GrantCache grants(stores().grants());
   const auto before = grants.find("hash of ada");

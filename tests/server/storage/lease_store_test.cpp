@@ -44,6 +44,52 @@ TEST_P(StoresTest, PartsGoByPriorityAndThenByAge) {
   EXPECT_THAT(order, ElementsAre("urgent", "old", "old", "new", "low"));
 }
 
+TEST_P(StoresTest, OwnersTakeTurnsByWorkersAndThenByTime) {
+  LeaseStore& leases = stores().leases();
+  const auto add = [&](const std::string& id, const std::string& owner, std::int64_t priority) {
+    stores().jobs().add({.id = id, .owner = owner, .request = "{}", .format = "png", .priority = priority, .total = 1},
+                        100);
+  };
+  const auto work = [&](std::chrono::seconds time, const std::optional<Lease>& last = {}) {
+    const Lease lease = leases.claim(kMaker, kLong, last, last.has_value()).value();
+    stores().jobs().end(lease.job_id, {.lease = lease.id});
+    leases.charge(lease.owner, time);
+    return lease;
+  };
+  for (int i = 0; i < 9; ++i) add("ada" + std::to_string(i), "ada", 1000 - i);
+  const Lease first = work(3600s);
+  for (int i = 0; i < 9; ++i) add("bob" + std::to_string(i), "bob", 0);
+  std::vector<std::string> order;
+  for (const auto time : {25s, 10s, 10s, 10s, 10s}) order.push_back(work(time).job_id);
+  EXPECT_THAT(order, ElementsAre("ada1", "bob0", "bob1", "bob2", "ada2"))
+      << "a newcomer has no credit for the first hour";
+  EXPECT_EQ(work(100s, first).owner, "ada") << "a worker may keep its owner";
+
+  std::vector<std::string> owners;
+  for (int worker = 0; worker < 4; ++worker) owners.push_back(leases.claim(kMaker, kLong)->owner);
+  EXPECT_THAT(owners, ElementsAre("bob", "ada", "bob", "ada"));
+}
+
+TEST_P(StoresTest, APausedJobWaitsForItsTimeAndItsRoom) {
+  LeaseStore& leases = stores().leases();
+  leases.complete(begin_job(stores(), "job", 4), 10, 100);
+  const Lease second = leases.claim(kMaker, kLong).value();
+  const std::int64_t before = stores().jobs().bytes_of(kAdminOwner);
+  leases.reserve(second, 5000);
+  EXPECT_EQ(stores().jobs().bytes_of(kAdminOwner), before + 5000);
+  leases.release(second, Pause{.reason = "full", .free_bytes = 5000});
+  EXPECT_EQ(stores().jobs().bytes_of(kAdminOwner), before);
+  EXPECT_EQ(stores().jobs().find("job")->waiting, "full");
+  EXPECT_EQ(leases.backlog().waiting, 1);
+  EXPECT_FALSE(leases.resume(4999) || leases.claim(kMaker, kLong));
+  EXPECT_TRUE(leases.resume(5000));
+  EXPECT_FALSE(stores().jobs().find("job")->waiting);
+
+  leases.release(leases.claim(kMaker, kLong).value(), Pause{.reason = "later", .time = 1h});
+  EXPECT_FALSE(leases.resume(INT64_MAX));
+  EXPECT_EQ(stores().jobs().find("job")->frames, 10);
+}
+
 TEST_P(StoresTest, AWorkerGoesOnAndNewcomersStartFarFromIt) {
   LeaseStore& leases = stores().leases();
   const Lease first = begin_job(stores(), "job", 16);
