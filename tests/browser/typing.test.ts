@@ -168,6 +168,8 @@ test("the faults of a file are told in the labels on screen", async () => {
     Buffer.from(JSON.stringify({ ...scene, interactions: [{ type: "spring", between: [0, 7] }] })),
   );
   await expectNotice(studio, /Interaction 1 › Between: /);
+  await studio.drop("notes.txt", Buffer.from("hello there"));
+  await expectNotice(studio, /notes\.txt.*not a scene/);
   await studio.drop("large.json", Buffer.from(JSON.stringify({ kind: "billiards", name: "x".repeat(9e6) })));
   await expectNotice(studio, /large\.json.*8 MiB/);
 });

@@ -16,6 +16,8 @@ export function TakeoverNote({ path }: { path: Path }) {
     takeover.time > 0
       ? `The timeline takes over at ${formatNumber(round(takeover.time, 2))} s`
       : "The timeline starts from this value";
+  // A performance that sets the key at once leaves no moment at which its starting value counts.
+  const hasStart = takeover.time > 0 || session.timeline[takeover.entry]?.type === "animate";
   const showEntry = () => {
     select(["timeline"], entry);
     session.updateWorkspace({ tab: "timeline" });
@@ -28,7 +30,7 @@ export function TakeoverNote({ path }: { path: Path }) {
     <p class="takeover">
       <Icon name="keyFrame" />
       <span>{holder === undefined ? ahead : "Held by the timeline"}</span>
-      {holder !== undefined && (
+      {holder !== undefined && hasStart && (
         <Button icon="rewind" label="Go to the start, to change the starting value" onClick={rewind} />
       )}
       <Button look="quiet" title="Show it in the Timeline tab" onClick={showEntry}>

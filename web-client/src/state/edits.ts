@@ -37,7 +37,7 @@ export function editedScene(session: Edited, path: Path, value: Json | undefined
     const advice = `Go back to the start to change it, or turn off entry ${holder + 1} in the Timeline tab.`;
     refuse(
       toPointer(field),
-      { detail: advice },
+      { detail: `The timeline holds this here. ${advice}` },
       `The timeline holds ${describePath(table, before, field)} here. ${advice}`,
     );
     return before;

@@ -51,9 +51,10 @@ export function refuse(field: string, reason: Pick<Refusal, "detail" | "column">
   dropRefusals(({ field, box }) => field === refusal.field && box === refusal.box);
   refusals.value = [...refusals.peek(), refusal];
   setTimeout(() => {
-    const isShown = [...document.querySelectorAll<HTMLElement>(".error")].some(
-      (error) => error.offsetParent && error.textContent?.includes(reason.detail),
-    );
+    const isShown = [...document.querySelectorAll(".error")].some((error) => {
+      const { x, y } = error.getBoundingClientRect();
+      return error.textContent?.includes(reason.detail) && document.elementFromPoint(x + 1, y + 1) === error;
+    });
     if (!isShown && refusals.peek().includes(refusal)) notify({ text: notice, isError: true });
   }, 100);
 }
