@@ -155,7 +155,7 @@ test("bad usage exits with 2, names the place and what would be right, and write
     ["check broken.json", /broken.json: .*line 2/],
     ["check typo.json", /typo.json: \/simulation\/partcles: .*"particles"/],
     ["check - < /dev/null", /standard input: /],
-    ["check /dev/zero", /8 MiB/],
+    ["check /dev/zero", /this is not a scene/],
     ["check spiral --set 'position.center=[9, 9]'", /\/position/],
     ["serve --port 65536", /--port: .*65535/],
   ];
