@@ -58,8 +58,14 @@ CAROM_CLONED void run_lanes(const Instruction& instruction, double* out, std::si
   }
 }
 
+CAROM_CLONED void fill_lanes(double* out, std::size_t count, double value) {
+#pragma omp simd
+  for (std::size_t i = 0; i < count; ++i) out[i] = value;
+}
+
 struct Temporary {
-  alignas(32) double values[kLanes];
+  alignas(32) double room[kLanes];
+  double* values;
   bool is_shared;
 };
 
@@ -79,7 +85,8 @@ void Program::run(const Column* inputs, double* const* out, std::size_t count) c
     for (const Instruction& instruction : instructions) {
       const Column a = column(instruction.operands[0]), b = column(instruction.operands[1]),
                    c = column(instruction.operands[2]);
-      auto& [values, is_shared] = held[instruction.target];
+      auto& [room, values, is_shared] = held[instruction.target];
+      values = instruction.result ? out[*instruction.result] + first : room;
       is_shared = a.is_shared && b.is_shared && c.is_shared;
       if (is_shared) {
         *values = evaluate(instruction, *a.values, *b.values, *c.values);
@@ -93,8 +100,8 @@ void Program::run(const Column* inputs, double* const* out, std::size_t count) c
     }
     for (std::size_t i = 0; i < results.size(); ++i) {
       const Column result = column(results[i]);
-      result.is_shared ? std::fill_n(out[i] + first, lanes, *result.values)
-                       : std::copy_n(result.values, lanes, out[i] + first);
+      if (result.is_shared) fill_lanes(out[i] + first, lanes, *result.values);
+      if (!result.is_shared && result.values != out[i] + first) std::copy_n(result.values, lanes, out[i] + first);
     }
   }
 }

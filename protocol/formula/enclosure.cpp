@@ -116,6 +116,7 @@ Enclosure stairs(double first, double last) {
 }
 
 Enclosure remainder(const Enclosure& a, const Enclosure& b) {
+  if (b.magnitude() == 0) return Enclosure::of(std::numeric_limits<double>::quiet_NaN());
   const Enclosure ratio = a * reciprocal(b), whole = stairs(std::trunc(ratio.low), std::trunc(ratio.high));
   if (whole.is_constant()) return a - b * whole;
   return between(a.low < 0 ? -b.magnitude() : 0, a.high > 0 ? b.magnitude() : 0, Enclosure::kJump);

@@ -134,7 +134,10 @@ Node Graph::call(std::string_view name, Node a) {
   return rebuilt({Operand::temporary, Operation::call, static_cast<std::uint8_t>(index)}, {a});
 }
 
-Node Graph::plus(Node a, Node b) { return a == kZero ? b : b == kZero ? a : apply(Operation::add, a, b); }
+Node Graph::plus(Node a, Node b) {
+  if (a == kZero || b == kZero) return a == kZero ? b : a;
+  return terms_[b].is(Operation::negate) ? minus(a, terms_[b].operands[0]) : apply(Operation::add, a, b);
+}
 
 Node Graph::minus(Node a, Node b) {
   return b == kZero ? a : a == kZero ? apply(Operation::negate, b) : apply(Operation::subtract, a, b);
@@ -142,6 +145,7 @@ Node Graph::minus(Node a, Node b) {
 
 Node Graph::times(Node a, Node b) {
   if (a == kZero || b == kZero) return kZero;
+  if (terms_[a].is(Operation::negate)) return minus(kZero, times(terms_[a].operands[0], b));
   const Node one = constant(1);
   return a == one ? b : b == one ? a : apply(Operation::multiply, a, b);
 }
@@ -153,7 +157,7 @@ Node Graph::insert(const Formula& formula, std::span<const Node> variables) {
     if (operand.bank == Operand::constant) return constant(program.constants[operand.index]);
     return operand.bank == Operand::variable ? variables[operand.index] : temporaries[operand.index];
   };
-  for (const auto& [operation, function, target, operands] : program.instructions) {
+  for (const auto& [operation, function, target, operands, result] : program.instructions) {
     temporaries[target] =
         rebuilt({Operand::temporary, operation, function}, {node(operands[0]), node(operands[1]), node(operands[2])});
   }
@@ -248,7 +252,7 @@ Node Graph::freeze(Node root, std::vector<Switch>& switches, std::size_t first_v
 // A temporary is used again once its last reader has run, which keeps a batch in the nearest cache.
 Program Graph::compile(const std::vector<Node>& results) const {
   const std::vector<Node> nodes = closure(results);
-  std::vector<std::uint32_t> readers(terms_.size()), spare;
+  std::vector<std::uint32_t> readers(terms_.size()), writers(terms_.size()), spare;
   for (const Node node : nodes) {
     for (const Node operand : terms_[node].operands) ++readers[operand];
   }
@@ -270,11 +274,16 @@ Program Graph::compile(const std::vector<Node>& results) const {
     }
     if (spare.empty()) spare.push_back(program.temporaries++);
     places[node] = {term.bank, spare.back()};
+    writers[node] = program.instructions.size();
     const auto [a, b, c] = term.operands;
     program.instructions.push_back({term.operation, term.function, spare.back(), {places[a], places[b], places[c]}});
     spare.pop_back();
   }
-  for (const Node result : results) program.results.push_back(places[result]);
+  for (std::uint32_t i = 0; i < results.size(); ++i) {
+    program.results.push_back(places[results[i]]);
+    if (terms_[results[i]].bank == Operand::temporary)
+      program.instructions[writers[results[i]]].result = static_cast<std::uint8_t>(i);
+  }
   return program;
 }
 

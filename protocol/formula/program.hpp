@@ -7,6 +7,7 @@
 #include <cmath>
 #include <cstdint>
 #include <memory>
+#include <optional>
 #include <span>
 #include <string_view>
 #include <vector>
@@ -83,6 +84,7 @@ struct Instruction {
   std::uint8_t function = 0;  // A call names its function by its index in functions().
   std::uint32_t target = 0;   // A temporary.
   std::array<Operand, 3> operands;
+  std::optional<std::uint8_t> result;  // A result that it gives, which a batch can write straight to its place.
 };
 
 // Room for a program's temporaries. It lies on the stack for any formula as typed, where each level of nesting holds

@@ -27,9 +27,46 @@ class Tolerance {
   const System& system_;
 };
 
+// Works out the next explicit steps of lone particles that share a law, each of its own length, in vector lanes. A lane
+// gets the very bits that it would alone, so this only saves time.
+class ExplicitBatch {
+ public:
+  static constexpr std::size_t kMostLanes = 32;
+
+  // The parts of a step: its end, its slope there, two error estimates and four corrections.
+  enum Part : std::size_t { kEnd, kSlope, kErrors, kCorrections = kErrors + 2, kParts = kCorrections + 4 };
+
+  void clear() { lanes_.clear(); }
+  std::size_t size() const { return lanes_.size(); }
+  // The system has one lane, which nothing holds.
+  void add(const System& system, double end) { lanes_.push_back({system.group, system.state, end}); }
+  void run();
+
+  double end(std::size_t lane) const { return lanes_[lane].end; }
+  // Returns whether the part is finite.
+  bool read(std::size_t lane, std::size_t part, double* rows) const;
+
+ private:
+  struct Entry {
+    const Group* group;
+    GroupState* state;
+    double end;
+  };
+
+  std::vector<Entry> lanes_;
+  std::size_t width_ = 0;
+  std::vector<double> starts_, lengths_, slopes_, parts_, inputs_;
+};
+
 class DormandPrince {
  public:
   DormandPrince(System& system, Dynamics& dynamics) : system_(system), dynamics_(dynamics) {}
+
+  // The next attempt takes its step from the batch, if that is the one asked for. Null withdraws the offer.
+  void offer(const ExplicitBatch* batch, std::size_t lane = 0) {
+    batch_ = batch;
+    lane_ = lane;
+  }
 
   double attempt();
 
@@ -37,11 +74,16 @@ class DormandPrince {
   void refine();
 
  private:
+  bool take_offer();
+  void combine_into(double* out, const double* base, const double* weights, int count);
   void evaluate_stage(int stage, double* y);
 
   System& system_;
   Dynamics& dynamics_;
-  std::vector<double> slopes_, scratch_;
+  std::vector<double> slopes_, errors_;
+  const ExplicitBatch* batch_ = nullptr;
+  std::size_t lane_ = 0;
+  bool is_from_batch_ = false;
 };
 
 class Radau {

@@ -9,7 +9,7 @@ namespace {
 constexpr double kTolerance = 1e-11;
 
 // Stage 12 is the step's end, and the three after it serve the dense output.
-constexpr int kEnd = 12, kStages = 16;
+constexpr int kLast = 12, kStages = 16;
 constexpr double kTimes[kStages] = {0,
                                     0.05260015195876773,
                                     0.0789002279381516,
@@ -51,31 +51,31 @@ constexpr double kWeights[kStages][kStages] = {
      -0.00010834732869724932, 0.0003825710908356584, -0.00034046500868740456, 0.1413124436746325},
     {-0.42889630158379194, 0, 0, 0, 0, -4.697621415361164, 7.683421196062599, 4.06898981839711, 0.3567271874552811, 0,
      0, 0, -0.0013990241651590145, 2.9475147891527724, -9.15095847217987}};
-constexpr double kFifthOrderError[kEnd] = {0.01312004499419488,
-                                           0,
-                                           0,
-                                           0,
-                                           0,
-                                           -1.2251564463762044,
-                                           -0.4957589496572502,
-                                           1.6643771824549864,
-                                           -0.35032884874997366,
-                                           0.3341791187130175,
-                                           0.08192320648511571,
-                                           -0.022355307863886294};
-constexpr double kThirdOrderError[kEnd] = {-0.18980075407240762,
-                                           0,
-                                           0,
-                                           0,
-                                           0,
-                                           4.450312892752409,
-                                           1.8915178993145003,
-                                           -5.801203960010585,
-                                           -0.4226823213237919,
-                                           -0.1521609496625161,
-                                           0.20136540080403034,
-                                           0.02265179219836082};
-constexpr double kCorrections[4][kStages] = {
+constexpr double kFifthOrderError[kLast] = {0.01312004499419488,
+                                            0,
+                                            0,
+                                            0,
+                                            0,
+                                            -1.2251564463762044,
+                                            -0.4957589496572502,
+                                            1.6643771824549864,
+                                            -0.35032884874997366,
+                                            0.3341791187130175,
+                                            0.08192320648511571,
+                                            -0.022355307863886294};
+constexpr double kThirdOrderError[kLast] = {-0.18980075407240762,
+                                            0,
+                                            0,
+                                            0,
+                                            0,
+                                            4.450312892752409,
+                                            1.8915178993145003,
+                                            -5.801203960010585,
+                                            -0.4226823213237919,
+                                            -0.1521609496625161,
+                                            0.20136540080403034,
+                                            0.02265179219836082};
+constexpr double kCorrectionWeights[4][kStages] = {
     {-8.428938276109013, 0, 0, 0, 0, 0.5667149535193777, -3.0689499459498917, 2.38466765651207, 2.117034582445028,
      -0.871391583777973, 2.2404374302607883, 0.6315787787694688, -0.08899033645133331, 18.148505520854727,
      -9.194632392478356, -4.436036387594894},
@@ -91,9 +91,10 @@ constexpr double kCorrections[4][kStages] = {
 
 using Vector = double __attribute__((vector_size(32)));
 
-// out = base + h Σ weight × slope, where a null base is 0.
-CAROM_CLONED void combine(double* out, const double* base, double h, const double* weights, int count,
-                          const double* slopes, std::size_t stride) {
+// out = base + h Σ weight × slope, where a null base is 0. `lengths` has an h for each number or, if `is_shared`, one
+// block of them.
+CAROM_CLONED void combine(double* out, const double* base, const double* lengths, bool is_shared, const double* weights,
+                          int count, const double* slopes, std::size_t stride) {
   static_assert(Step::kBlock * sizeof(double) == 2 * sizeof(Vector));
   for (std::size_t i = 0; i < stride; i += Step::kBlock) {
     Vector low{}, high{}, first{}, second{};
@@ -104,8 +105,10 @@ CAROM_CLONED void combine(double* out, const double* base, double h, const doubl
       low += first * weights[stage];
       high += second * weights[stage];
     }
-    low *= h;
-    high *= h;
+    std::memcpy(&first, lengths + (is_shared ? 0 : i), sizeof first);
+    std::memcpy(&second, lengths + (is_shared ? 0 : i) + 4, sizeof second);
+    low *= first;
+    high *= second;
     if (base != nullptr) {
       std::memcpy(&first, base + i, sizeof first);
       std::memcpy(&second, base + i + 4, sizeof second);
@@ -115,6 +118,10 @@ CAROM_CLONED void combine(double* out, const double* base, double h, const doubl
     std::memcpy(out + i, &low, sizeof low);
     std::memcpy(out + i + 4, &high, sizeof high);
   }
+}
+
+double time_of(int stage, double start, double end) {
+  return kTimes[stage] == 1 ? end : start + kTimes[stage] * (end - start);
 }
 
 double length_of(const double* values, std::size_t count) {
@@ -151,40 +158,114 @@ double Tolerance::of_all(const double* errors) const {
   return of_motion(errors) + worst;
 }
 
+void ExplicitBatch::run() {
+  const Law& law = *lanes_.front().group->members.front().law;
+  const std::size_t count = lanes_.size(), stride = kRows * (width_ = Step::padded(count));
+  starts_.assign(stride, 0);
+  lengths_.assign(stride, 0);
+  slopes_.resize(kStages * stride);
+  parts_.resize(kParts * stride);
+  inputs_.resize((3 + law.switches.size()) * width_);
+  double *const times = inputs_.data(), *const masses = times + width_, *const gravities = masses + width_,
+                *const sides = gravities + width_;
+  for (std::size_t lane = 0; lane < count; ++lane) {
+    const auto [group, state, end] = lanes_[lane];
+    for (std::size_t row = 0; row < kRows; ++row) {
+      starts_[row * width_ + lane] = state->step.y1()[row];
+      slopes_[row * width_ + lane] = state->step.f1()[row];
+      lengths_[row * width_ + lane] = end - state->progress.until;
+    }
+    masses[lane] = state->masses.front();
+    gravities[lane] = group->gravities.front();
+    for (std::size_t i = 0; i < law.switches.size(); ++i) sides[i * width_ + lane] = state->sides[i];
+  }
+
+  const auto part = [&](std::size_t which) { return &parts_[which * stride]; };
+  const auto sum_into = [&](double* out, const double* base, const double* weights, int stages) {
+    combine(out, base, lengths_.data(), false, weights, stages, slopes_.data(), stride);
+  };
+  formula::Column columns[System::kMostInputs];
+  columns[kMass] = {masses};
+  for (std::size_t i = 0; i < law.switches.size(); ++i) columns[kSides + i] = column_of(sides + i * width_, count);
+  for (int stage = 1; stage < kStages; ++stage) {
+    double *const y = part(stage <= kLast ? kEnd : kSlope), *const f = &slopes_[stage * stride];
+    sum_into(y, starts_.data(), kWeights[stage], stage);
+    for (std::size_t lane = 0; lane < count && (law.frozen.variables >> kTime & 1); ++lane) {
+      const auto [group, state, end] = lanes_[lane];
+      times[lane] = time_of(stage, state->progress.until, end) - group->members.front().born;
+    }
+    columns[kTime] = {times};
+    for (std::size_t row = 0; row < 6; ++row) columns[kPosition + row] = {y + row * width_};
+    std::copy_n(columns + kVelocity, 3, columns + kTrueVelocity);
+    std::copy_n(y + 3 * width_, 3 * width_, f);
+    law.frozen.run(columns, std::array{f + 3 * width_, f + 4 * width_, f + 5 * width_, f + 6 * width_}.data(), count);
+    forces_to_accelerations(f + 3 * width_, f + 4 * width_, f + 5 * width_, masses, gravities, count);
+  }
+  std::copy_n(&slopes_[kLast * stride], stride, part(kSlope));
+  sum_into(part(kErrors), nullptr, kFifthOrderError, kLast);
+  sum_into(part(kErrors + 1), nullptr, kThirdOrderError, kLast);
+  for (std::size_t i = 0; i < 4; ++i) sum_into(part(kCorrections + i), nullptr, kCorrectionWeights[i], kStages);
+}
+
+bool ExplicitBatch::read(std::size_t lane, std::size_t part, double* rows) const {
+  double sum = 0;
+  for (std::size_t row = 0; row < kRows; ++row) sum += rows[row] = parts_[(part * kRows + row) * width_ + lane];
+  return std::isfinite(sum);
+}
+
+// A step that is not finite is taken again alone, where a law has ways round that.
+bool DormandPrince::take_offer() {
+  Step& step = system_.state->step;
+  const ExplicitBatch* batch = std::exchange(batch_, nullptr);
+  if (batch == nullptr || batch->end(lane_) != step.at.end) return false;
+  dynamics_.evaluations += 4;  // That is about what a lane of a batch costs.
+  bool is_finite =
+      batch->read(lane_, ExplicitBatch::kEnd, step.y1()) && batch->read(lane_, ExplicitBatch::kSlope, step.f1());
+  for (std::size_t i = 0; i < 6 && is_finite; ++i) {
+    double* rows = i < 2 ? &errors_[i * step.at.stride] : step.corrections() + (i - 2) * step.at.stride;
+    is_finite = batch->read(lane_, ExplicitBatch::kErrors + i, rows);
+  }
+  return is_finite;
+}
+
+void DormandPrince::combine_into(double* out, const double* base, const double* weights, int count) {
+  const Step::Header& at = system_.state->step.at;
+  std::array<double, Step::kBlock> lengths{};
+  lengths.fill(at.length);
+  combine(out, base, lengths.data(), true, weights, count, slopes_.data(), at.stride);
+}
+
 void DormandPrince::evaluate_stage(int stage, double* y) {
   Step& step = system_.state->step;
-  const std::size_t stride = step.at.stride;
-  combine(y, step.y0(), step.at.length, kWeights[stage], stage, slopes_.data(), stride);
-  const double time = kTimes[stage] == 1 ? step.at.end : step.at.start + kTimes[stage] * step.at.length;
-  dynamics_.evaluate(time, y, &slopes_[stage * stride]);
+  combine_into(y, step.y0(), kWeights[stage], stage);
+  dynamics_.evaluate(time_of(stage, step.at.start, step.at.end), y, &slopes_[stage * step.at.stride]);
 }
 
 double DormandPrince::attempt() {
   Step& step = system_.state->step;
   const std::size_t stride = step.at.stride;
-  slopes_.resize(kStages * stride);
-  scratch_.resize(stride);
-  for (int stage = 0; stage < kStages; ++stage)
-    std::fill(&slopes_[stage * stride] + step.at.size, &slopes_[stage * stride] + stride, 0);
-  std::copy_n(step.f0(), step.at.size, slopes_.data());
-  for (int stage = 1; stage <= kEnd; ++stage) evaluate_stage(stage, step.y1());
-  std::copy_n(&slopes_[kEnd * stride], step.at.size, step.f1());
-
+  errors_.resize(2 * stride);
+  is_from_batch_ = take_offer();
+  if (!is_from_batch_) {
+    slopes_.resize(kStages * stride);
+    for (int stage = 0; stage < kStages; ++stage)
+      std::fill(&slopes_[stage * stride] + step.at.size, &slopes_[stage * stride] + stride, 0);
+    std::copy_n(step.f0(), step.at.size, slopes_.data());
+    for (int stage = 1; stage <= kLast; ++stage) evaluate_stage(stage, step.y1());
+    std::copy_n(&slopes_[kLast * stride], step.at.size, step.f1());
+    combine_into(errors_.data(), nullptr, kFifthOrderError, kLast);
+    combine_into(&errors_[stride], nullptr, kThirdOrderError, kLast);
+  }
   const Tolerance tolerance(system_, kTolerance);
-  const auto error = [&](const double* weights) {
-    combine(scratch_.data(), nullptr, step.at.length, weights, kEnd, slopes_.data(), stride);
-    return tolerance.of_all(scratch_.data());
-  };
-  const double fifth = error(kFifthOrderError), third = error(kThirdOrderError);
+  const double fifth = tolerance.of_all(errors_.data()), third = tolerance.of_all(&errors_[stride]);
   return fifth == 0 ? 0 : fifth * fifth / std::sqrt(fifth * fifth + 0.01 * third * third);
 }
 
 void DormandPrince::refine() {
   Step& step = system_.state->step;
-  const std::size_t stride = step.at.stride;
-  for (int stage = kEnd + 1; stage < kStages; ++stage) evaluate_stage(stage, scratch_.data());
-  for (int i = 0; i < 4; ++i)
-    combine(step.corrections() + i * stride, nullptr, step.at.length, kCorrections[i], kStages, slopes_.data(), stride);
+  for (int stage = kLast + 1; stage < kStages && !is_from_batch_; ++stage) evaluate_stage(stage, errors_.data());
+  for (int i = 0; i < 4 && !is_from_batch_; ++i)
+    combine_into(step.corrections() + i * step.at.stride, nullptr, kCorrectionWeights[i], kStages);
   step.at.has_corrections = std::isfinite(length_of(step.corrections(), 6 * system_.count));
 }
 

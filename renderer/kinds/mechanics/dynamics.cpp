@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <cstring>
+
 #include "protocol/base/cloned.hpp"
 #include "protocol/base/text.hpp"
 #include "renderer/kinds/mechanics/forces.hpp"
@@ -12,8 +14,15 @@ namespace {
 constexpr double kCrawl = 1e-100;  // A speed that shows friction's direction, and has no other effect.
 constexpr Place kUp{0, 0, 1};
 
-CAROM_CLONED void forces_to_accelerations(double* __restrict x, double* __restrict y, double* __restrict z,
-                                          const double* masses, const double* gravities, std::size_t count) {
+CAROM_CLONED bool all_finite(const double* x, const double* y, const double* z, std::size_t count) {
+  std::int64_t faults = 0;
+#pragma omp simd reduction(+ : faults)
+  for (std::size_t i = 0; i < count; ++i) faults += std::abs(x[i] + y[i] + z[i]) < kNever ? 0 : 1;
+  return faults == 0;
+}
+
+CAROM_CLONED void divide_by_masses(double* __restrict x, double* __restrict y, double* __restrict z,
+                                   const double* masses, const double* gravities, std::size_t count) {
 #pragma omp simd
   for (std::size_t i = 0; i < count; ++i) {
     const double per_mass = 1 / masses[i];
@@ -24,6 +33,15 @@ CAROM_CLONED void forces_to_accelerations(double* __restrict x, double* __restri
 }
 
 }  // namespace
+
+void forces_to_accelerations(double* x, double* y, double* z, const double* masses, const double* gravities,
+                             std::size_t count) {
+  divide_by_masses(x, y, z, masses, gravities, count);
+}
+
+formula::Column column_of(const double* sides, std::size_t count) {
+  return {sides, std::memcmp(sides, sides + 1, (count - 1) * sizeof(double)) == 0};
+}
 
 bool Dynamics::slides(std::size_t lane) const {
   for (std::size_t i = 0; i < system_.law(lane).switches.size(); ++i) {
@@ -68,6 +86,14 @@ std::size_t Dynamics::largest_size() const {
 }
 
 void Dynamics::evaluate(double time, double* y, double* f) {
+  accelerate(time, y, f);
+  std::copy_n(y + 3 * system_.count, 3 * system_.count, f);
+  for (const std::size_t lane : still_) {
+    if (system_.law(lane).is_path()) system_.set_first(f, lane, {});
+  }
+}
+
+void Dynamics::accelerate(double time, double* y, double* f) {
   const Group& group = *system_.group;
   const std::size_t count = system_.count;
   ++evaluations;
@@ -76,7 +102,7 @@ void Dynamics::evaluate(double time, double* y, double* f) {
   for (std::size_t lane = 0; group.has_flows && lane < count; ++lane) {
     if (system_.law(lane).gives == Law::Gives::velocity && !system_.lane(lane).stopped) follow_flow(lane, time, y);
   }
-  std::copy_n(y + 3 * count, 3 * count, f);
+
   add_formulas(time, y, f);
   if (group.is_joined) add_interactions(y, f);
   forces_to_accelerations(f + 3 * count, f + 4 * count, f + 5 * count, system_.state->masses.data(),
@@ -86,7 +112,6 @@ void Dynamics::evaluate(double time, double* y, double* f) {
   if (!held_.empty() || !group.layout.links.empty()) constrain(time, y, f);
   for (const std::size_t lane : still_) {
     system_.set_second(f, lane, {});
-    if (system_.law(lane).is_path()) system_.set_first(f, lane, {});
     if (system_.lane(lane).stopped) f[kWorkRow * count + lane] = 0;
   }
 }
@@ -195,11 +220,8 @@ void Dynamics::run_batch(const formula::Program& program, Group::Batch batch, do
   for (std::size_t row = 0; row < 6; ++row) columns[kPosition + row] = {y + row * system_.count + batch.first};
   std::copy_n(columns + kVelocity, 3, columns + kTrueVelocity);
   columns[kMass] = {&system_.state->masses[batch.first]};
-  for (std::size_t i = 0; i < member.law->switches.size(); ++i) {
-    // Neighbours mostly agree on a side, and then the choice is made once for them all.
-    const double* sides = &system_.state->sides[member.side(i)];
-    columns[kSides + i] = {sides, std::equal(sides + 1, sides + batch.count, sides)};
-  }
+  for (std::size_t i = 0; i < member.law->switches.size(); ++i)
+    columns[kSides + i] = column_of(&system_.state->sides[member.side(i)], batch.count);
   program.run(columns, results, batch.count);
 }
 
@@ -222,7 +244,8 @@ void Dynamics::add_formulas(double time, const double* y, double* f) {
     }
     if (law.friction_axes != 0) continue;
     if (is_batched) run_batch(law.frozen, batch, time, y, rows);
-    for (std::size_t i = 0; (!is_batched || !law.switches.empty()) && i < batch.count; ++i) {
+    if (is_batched && (law.switches.empty() || all_finite(rows[0], rows[1], rows[2], batch.count))) continue;
+    for (std::size_t i = 0; i < batch.count; ++i) {
       if (is_batched && std::isfinite(rows[0][i] + rows[1][i] + rows[2][i])) continue;
       law.evaluate(system_.law_inputs(batch.first + i, time, y), results);
       store(batch.first + i);

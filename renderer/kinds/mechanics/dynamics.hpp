@@ -16,6 +16,13 @@ using Failures = std::map<std::size_t, std::string>;
 
 inline constexpr const char* kLinkFailure = "its rods or ropes cannot keep their lengths";
 
+// Turns rows of forces into accelerations, with free fall.
+void forces_to_accelerations(double* x, double* y, double* z, const double* masses, const double* gravities,
+                             std::size_t count);
+
+// The sides of one switch in a batch. Neighbours mostly agree, and then the choice is made once for them all.
+formula::Column column_of(const double* sides, std::size_t count);
+
 class Dynamics {
  public:
   // What is beyond this has grown without bound.
@@ -46,6 +53,8 @@ class Dynamics {
 
   // It also writes the positions and velocities that formulas dictate into `y`.
   void evaluate(double time, double* y, double* f);
+  // The same, but for the rows of `f` that only repeat the velocities.
+  void accelerate(double time, double* y, double* f);
 
   // While `failures` is set, the first evaluation that is not finite says there which lanes are to blame.
   void note_failures_in(Failures* failures) { failures_ = failures; }

@@ -57,7 +57,7 @@ void FixedStep::verlet() {
   const double h = step.at.length, *y0 = step.y0(), *f0 = step.f0();
   double *y1 = step.y1(), *f1 = step.f1();
   drift(y1, y1 + rows, y0, y0 + rows, f0 + rows, h, rows);
-  dynamics_.evaluate(step.at.end, y1, f1);
+  system_.group->has_flows ? dynamics_.evaluate(step.at.end, y1, f1) : dynamics_.accelerate(step.at.end, y1, f1);
   trapezoid(y1 + rows, y0 + rows, f0 + rows, f1 + rows, h, step.at.size - rows);
   if (system_.group->has_paths) dynamics_.place_paths(step.at.end, y1);
   if (!system_.group->has_flows) {

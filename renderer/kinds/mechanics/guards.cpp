@@ -1,5 +1,7 @@
 #include "renderer/kinds/mechanics/guards.hpp"
 
+#include <numeric>
+
 #include "protocol/base/cloned.hpp"
 
 namespace carom::mechanics {
@@ -46,24 +48,32 @@ void Guards::watch_switch(std::size_t lane, std::size_t index) {
         system_.range_of_side(lane, index), one.order == 0 ? Cause::time : Cause::motion);
 }
 
-// A fixed step is searched only in the lanes where some guard ends on another side, which a batch finds cheaply.
+// Marks the lanes in which a switch's guard ends the step on another side. A batch finds those cheaply.
+void Guards::sift(Group::Batch batch, std::size_t index) {
+  const Switch& one = system_.law(batch.first).switches[index];
+  Step& step = system_.state->step;
+  const bool is_alike =
+      one.order == 0 && (one.guard.variables >> kMass & 1) == 0 && (one.guard.variables >> kSides) == 0;
+  const double* sides = &system_.state->sides[system_.member(batch.first).side(index)];
+  ends_.resize(batch.count);
+  dynamics_.run_batch(one.guard, {batch.first, is_alike ? 1 : batch.count}, step.at.end, step.y1(),
+                      std::array{ends_.data()}.data());
+  for (std::size_t i = 0; i < (is_alike ? 1 : batch.count); ++i) {
+    if (!one.counts && sides[i] * ends_[i] > 0) continue;
+    if (system_.range_of_side(batch.first + i, index).contains(ends_[i])) continue;
+    for (std::size_t lane = i; lane < (is_alike ? batch.count : i + 1); ++lane) suspects_.push_back(batch.first + lane);
+  }
+}
+
+// A fixed step is searched only in the lanes where some guard ends on another side.
 void Guards::watch_switches(Group::Batch batch) {
   const Law& law = system_.law(batch.first);
-  const std::size_t switches = law.switches.size();
   const bool is_sifted = system_.has_fixed_steps() && !law.is_path();
-  ends_.resize(is_sifted ? switches * batch.count : 0);
-  for (std::size_t i = 0; is_sifted && i < switches; ++i) {
-    double* const column = &ends_[i * batch.count];
-    dynamics_.run_batch(law.switches[i].guard, batch, system_.state->step.at.end, system_.state->step.y1(), &column);
-  }
-  const double* sides = &system_.state->sides[system_.member(batch.first).first_side];
-  for (std::size_t lane = batch.first; lane < batch.first + batch.count; ++lane) {
-    bool is_suspect = !is_sifted;
-    for (std::size_t i = 0, at = lane - batch.first; i < switches && !is_suspect; ++i, at += batch.count) {
-      const bool agrees = !law.switches[i].counts && sides[at] * ends_[at] > 0;
-      is_suspect = !agrees && !system_.range_of_side(lane, i).contains(ends_[at]);
-    }
-    for (std::size_t i = 0; is_suspect && !system_.lane(lane).stopped && i < switches; ++i) watch_switch(lane, i);
+  suspects_.resize(is_sifted ? 0 : batch.count);
+  std::iota(suspects_.begin(), suspects_.end(), batch.first);
+  for (std::size_t i = 0; is_sifted && i < law.switches.size(); ++i) sift(batch, i);
+  for (const std::size_t lane : suspects_) {
+    for (std::size_t i = 0; !system_.lane(lane).stopped && i < law.switches.size(); ++i) watch_switch(lane, i);
   }
 }
 

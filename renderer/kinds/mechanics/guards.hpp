@@ -22,6 +22,7 @@ class Guards {
   template <class Quantity>
   void watch(const Quantity& quantity, Range range, Cause cause = Cause::motion);
 
+  void sift(Group::Batch batch, std::size_t index);
   void watch_switches(Group::Batch batch);
   void watch_switch(std::size_t lane, std::size_t index);
   void watch_path(std::size_t lane);
@@ -35,6 +36,7 @@ class Guards {
   Span span_{};
   Cause cause_ = Cause::none;
   std::vector<double> ends_;
+  std::vector<std::size_t> suspects_;
 };
 
 }  // namespace carom::mechanics

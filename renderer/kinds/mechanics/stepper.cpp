@@ -3,6 +3,8 @@
 
 #include <fmt/core.h>
 
+#include <numeric>
+
 #include "protocol/base/playback_time.hpp"
 #include "renderer/engine/parallel.hpp"
 
@@ -39,6 +41,54 @@ bool Stepper::is_renewal_due() {
 }
 
 void Stepper::advance(double time, const std::stop_token& stop) {
+  while (needs_step(time)) {
+    if (stop.stop_requested()) stop_if_asked(stop);
+    take_step(time);
+  }
+}
+
+// A group leaves for good at its first step that is not plain, so one that is hard holds up none of the others.
+void Stepper::advance_together(const Model& model, std::span<const Group> groups, std::span<GroupState> states,
+                               double time, const std::stop_token& stop) {
+  constexpr std::size_t kFewestLanes = 4;
+  std::vector<std::size_t> waiting(groups.size()), batched;
+  std::iota(waiting.begin(), waiting.end(), 0);
+  while (waiting.size() >= kFewestLanes) {
+    stop_if_asked(stop);
+    batch_.clear();
+    batched.clear();
+    for (; !waiting.empty() && batched.size() < ExplicitBatch::kMostLanes; waiting.pop_back()) {
+      const std::size_t i = waiting.back();
+      if (states[i].progress.until >= time) continue;
+      if (!batched.empty() && groups[i].members.front().law != groups[batched.front()].members.front().law) break;
+      bind(model, groups[i], states[i]);
+      if (!is_plain() || !needs_step(time) || !is_plain()) continue;
+      batch_.add(system_, first_end(step_limit()));
+      batched.push_back(i);
+    }
+    if (batched.size() < kFewestLanes) continue;
+    batch_.run();
+    for (std::size_t lane = 0; lane < batched.size(); ++lane) {
+      bind(model, groups[batched[lane]], states[batched[lane]]);
+      explicit_.offer(&batch_, lane);
+      take_step(time);
+      explicit_.offer(nullptr);
+      waiting.push_back(batched[lane]);
+    }
+  }
+}
+
+// Whether it is one free particle under formulas, which the explicit method steps.
+bool Stepper::is_plain() {
+  const Law& law = system_.law(0);
+  const GroupState::Progress& now = progress();
+  return !system_.group->is_joined && law.accelerates() && !law.terms.empty() && law.friction_axes == 0 &&
+         step().at.size == kRows && !system_.lane(0).stopped && !now.is_stiff && !now.has_stale_slopes &&
+         now.chatter == 0;
+}
+
+// Deals with all that happens by `time` within the step under way, and returns whether that falls short.
+bool Stepper::needs_step(double time) {
   for (GroupState::Progress& now = progress();;) {
     if (const double change = watcher_.next_change(); change <= std::min(time, now.until)) {
       watcher_.apply_changes(change);
@@ -48,7 +98,7 @@ void Stepper::advance(double time, const std::stop_token& stop) {
     } else if (now.until <= time && now.is_interrupted) {
       interrupt();
     } else if (now.until >= time) {
-      return;
+      return false;
     } else if (now.is_after_edit) {
       watcher_.observe(now.until);
       now.is_after_edit = false;
@@ -56,8 +106,7 @@ void Stepper::advance(double time, const std::stop_token& stop) {
     } else if (is_renewal_due()) {
       interrupt();
     } else {
-      if (stop.stop_requested()) stop_if_asked(stop);
-      take_step(time);
+      return true;
     }
   }
 }
@@ -73,13 +122,8 @@ void Stepper::take_step(double target) {
   step().roll();
   std::fill(step().y0() + kRows * system_.count, step().y0() + step().at.size, 0);
 
-  // Free flight would allow any step, but the searches within one need it to be of the order of the run's length.
   now.is_coarse = now.chatter > most_chatter(system_);
-  double limit = start + (now.is_coarse ? grain : std::max(1000 * grain, (start - now.origin) / 8));
-  if (system_.has_fixed_steps() || system_.group->has_recurrence) {
-    while (grid_time() <= start) ++now.grid;
-    limit = system_.has_fixed_steps() ? grid_time() : std::min(limit, grid_time());
-  }
+  const double limit = step_limit();
   if (system_.group->is_exact) {
     set_end(limit);
     std::copy_n(step().y0(), 2 * step().at.stride, step().y1());
@@ -100,6 +144,22 @@ void Stepper::take_step(double target) {
   }
   if (system_.has_fixed_steps()) warn_of_instability();
   watcher_.plan();
+}
+
+// Free flight would allow any step, but the searches within one need it to be of the order of the run's length.
+double Stepper::step_limit() {
+  GroupState::Progress& now = progress();
+  const double grain = system_.grain();
+  const double limit = now.until + (now.is_coarse ? grain : std::max(1000 * grain, (now.until - now.origin) / 8));
+  if (!system_.has_fixed_steps() && !system_.group->has_recurrence) return limit;
+  while (grid_time() <= now.until) ++now.grid;
+  return system_.has_fixed_steps() ? grid_time() : std::min(limit, grid_time());
+}
+
+double Stepper::first_end(double limit) {
+  const double start = progress().until;
+  const double length = std::max(progress().next_length, kShortestStep * std::max(start, system_.grain()));
+  return start + length * 1.001 >= limit ? limit : start + length;
 }
 
 void Stepper::set_end(double end) {
@@ -174,7 +234,7 @@ bool Stepper::integrate(double limit, double target) {
                            group.has_moving_paths || dynamics_.has_friction() || dynamics_.has_ropes();
   for (bool is_retry = false;; is_retry = true) {
     const double length = std::max(now.next_length, shortest);
-    set_end(start + length * 1.001 >= limit && !is_retry ? limit : std::min(start + length, limit));
+    set_end(is_retry ? std::min(start + length, limit) : first_end(limit));
     const double error = attempt(is_searched || step().at.end > target);
     if (system_.has_fixed_steps()) {
       now.next_length = error <= 1 ? std::min(2 * length, system_.model->dt) : step().at.length / 2;

@@ -30,6 +30,10 @@ class Stepper {
   // A stop leaves the group at some earlier time, from which it can go on.
   void advance(double time, const std::stop_token& stop);
 
+  // Takes groups some or all of the way to `time`, in batches, to just where advance() would. It is for adaptive steps.
+  void advance_together(const Model& model, std::span<const Group> groups, std::span<GroupState> states, double time,
+                        const std::stop_token& stop);
+
   // Writes the group's part of the lab's state, for the time that it was advanced to.
   void read(double time, State& into);
 
@@ -46,7 +50,11 @@ class Stepper {
   bool is_renewal_due();
   void prepare();
 
+  bool is_plain();
+  bool needs_step(double time);
   void take_step(double target);
+  double step_limit();
+  double first_end(double limit);
   void set_end(double end);
   double attempt(bool is_dense);
   bool try_implicit_step(double limit);
@@ -73,6 +81,7 @@ class Stepper {
   Watcher watcher_{system_};
   FixedStep fixed_step_{system_, dynamics_};
   DormandPrince explicit_{system_, dynamics_};
+  ExplicitBatch batch_;
   Radau implicit_{system_, dynamics_};
   bool is_prepared_ = false;
   std::vector<double> y_, f_;

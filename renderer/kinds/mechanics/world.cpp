@@ -86,11 +86,11 @@ void World::change(std::shared_ptr<const Model> next) {
 void World::start(const State& state, bool is_after_edit) {
   lay_out(state.particles);
   states_.assign(layout_->groups.size(), {});
-  move_to(time_, [&](Stepper& stepper) { stepper.start(state, time_, is_after_edit); });
+  move_to(time_, {}, &state, is_after_edit);
 }
 
 void World::lay_out(std::span<const Particle> particles) {
-  constexpr std::size_t kMostPieces = 256;
+  constexpr std::size_t kMostPieces = 64;
   Layout layout{groups_of(*model_, particles)};
   for (std::size_t i = 0, lanes = 0; i < layout.groups.size(); lanes += layout.groups[i++].members.size()) {
     if (lanes * kMostPieces >= layout.pieces.size() * particles.size()) layout.pieces.push_back(i);
@@ -101,7 +101,7 @@ void World::lay_out(std::span<const Particle> particles) {
   layout_ = std::make_shared<const Layout>(std::move(layout));
 }
 
-void World::move_to(double time, const std::function<void(Stepper&)>& work) {
+void World::move_to(double time, const std::stop_token& stop, const State* from, bool is_after_edit) {
   spare_.particles.resize(model_->particles.size());
   spare_.triggers.resize(model_->triggers);
   spare_.watches.resize(model_->watches);
@@ -113,14 +113,20 @@ void World::move_to(double time, const std::function<void(Stepper&)>& work) {
   const std::vector<std::size_t>& pieces = layout_->pieces;
   std::vector<Outcome> outcomes(pieces.size() - 1);
   const auto move_piece = [&](Stepper& stepper, std::size_t piece) {
-    for (std::size_t i = pieces[piece]; i < pieces[piece + 1]; ++i) {
+    const std::size_t first = pieces[piece], count = pieces[piece + 1] - first;
+    std::int64_t counted = stepper.evaluations();
+    if (from == nullptr && model_->method == Method::auto_)
+      stepper.advance_together(*model_, {&layout_->groups[first], count}, {&states_[first], count}, time, stop);
+    outcomes[piece].effort =
+        static_cast<double>(stepper.evaluations() - counted) * (kWorkPerEvaluation + layout_->work_per_lane);
+    for (std::size_t i = first; i < first + count; ++i) {
       const Group& group = layout_->groups[i];
-      const std::int64_t before = stepper.evaluations();
+      counted = stepper.evaluations();
       stepper.bind(*model_, group, states_[i]);
-      work(stepper);
+      from != nullptr ? stepper.start(*from, time, is_after_edit) : stepper.advance(time, stop);
       stepper.read(time, spare_);
       const auto lanes = static_cast<double>(group.members.size());
-      outcomes[piece].effort += kWorkPerReading * lanes + static_cast<double>(stepper.evaluations() - before) *
+      outcomes[piece].effort += kWorkPerReading * lanes + static_cast<double>(stepper.evaluations() - counted) *
                                                               (kWorkPerEvaluation + layout_->work_per_lane * lanes);
       if (!states_[i].events.empty()) outcomes[piece].eventful.push_back(i);
     }
@@ -151,7 +157,7 @@ void World::move_to(double time, const std::function<void(Stepper&)>& work) {
 }
 
 void World::advance(double time, const std::stop_token& stop) {
-  if (time > time_) move_to(time, [&](Stepper& stepper) { stepper.advance(time, stop); });
+  if (time > time_) move_to(time, stop);
 }
 
 double World::work() const {

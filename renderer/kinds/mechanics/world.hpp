@@ -14,8 +14,6 @@
 
 namespace carom::mechanics {
 
-class Stepper;
-
 class World {
  public:
   explicit World(std::shared_ptr<const Model> model);
@@ -67,8 +65,8 @@ class World {
   void start(const State& state, bool is_after_edit);
   void lay_out(std::span<const Particle> particles);
 
-  // Does `work` on each group, and then makes `time` the present.
-  void move_to(double time, const std::function<void(Stepper&)>& work);
+  // Starts each group from `from` or, if that is null, advances it. Then it makes `time` the present.
+  void move_to(double time, const std::stop_token& stop, const State* from = nullptr, bool is_after_edit = false);
 
   std::shared_ptr<const Model> model_;
   std::shared_ptr<const Layout> layout_;

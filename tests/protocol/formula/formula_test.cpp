@@ -252,18 +252,38 @@ TEST(Formula, HasTheDerivativesThatDifferencesTendTo) {
   }
 }
 
-// A random expression, within any of the functions.
+// Any of the functions, of parts that hold each of the operators.
 std::string random_text(int depth) {
+  static const std::vector<std::string> kParts = {"x",
+                                                  "y",
+                                                  "2.5",
+                                                  "x*y",
+                                                  "x - y",
+                                                  "-x*x",
+                                                  "1/x",
+                                                  "y^2",
+                                                  "x^3",
+                                                  "x^-3",
+                                                  "x^1.5",
+                                                  "2^x",
+                                                  "x^y",
+                                                  "x % 0.7",
+                                                  "y % x",
+                                                  "(x < y) + 1",
+                                                  "(x >= 1 || !(y < 0 && x)) - 2",
+                                                  "(x == y) + (x != 1) - 3",
+                                                  "x <= 0 ? y : x + 1"};
+  if (depth < 0) return kParts[pick(std::ssize(kParts))];
   const formula::Function& function = formula::functions()[pick(std::ssize(formula::functions()))];
-  const std::string second = function.arguments == 1 ? "" : ", " + random_expression(1).text;
-  return std::string(function.name) + "(" + random_expression(depth).text + second + ")";
+  const std::string second = function.arguments == 1 ? "" : ", " + random_text(-1);
+  return std::string(function.name) + "(" + random_text(depth - 1) + " + 0.1" + second + ")";
 }
 
 RC_GTEST_PROP(Formula, StaysWithinItsEnclosure, ()) {
   using formula::Enclosure;
   for (int round = 0; round < 40; ++round) {
-    const std::string text = random_text(round % 3);
-    const double x = (pick(100) - 50) / 7.1, y = (pick(100) - 50) / 13.3, reach = 3.1 * std::pow(0.4, pick(8));
+    const std::string text = random_text(round % 2);
+    const double x = (pick(100) - 50.3) / 7.1, y = (pick(100) - 50.6) / 13.3, reach = 3.1 * std::pow(0.4, pick(8));
     RC_LOG() << text << " at " << x << ", " << y << " for " << reach << "\n";
     const Formula formula(text, {"x", "y"});
     const Enclosure inputs[] = {Enclosure::line(x - reach, x + reach), Enclosure::line(y + reach / 3, y - reach / 3)};
@@ -280,7 +300,7 @@ RC_GTEST_PROP(Formula, StaysWithinItsEnclosure, ()) {
 
 RC_GTEST_PROP(Formula, KeepsItsValueWhenSplitOrFrozen, ()) {
   for (int round = 0; round < 20; ++round) {
-    const std::string text = round % 2 == 0 ? random_text(1) : random_expression(2).text;
+    const std::string text = random_text(round % 3 - 1);
     RC_LOG() << text << "\n";
     const Formula formula(text, {"x", "y"});
     formula::Graph graph;
@@ -299,9 +319,8 @@ RC_GTEST_PROP(Formula, KeepsItsValueWhenSplitOrFrozen, ()) {
     RC_ASSERT((graph[without_y].variables & 2) == 0U);
     const double held = graph.compile({frozen})(inputs.data());
     const double sum = graph.compile({graph.plus(without_y, rest)})(inputs.data());
-    // The sign of a zero is not kept, and atan2 shows it.
-    if (text.find("atan2") == std::string::npos)
-      RC_ASSERT(std::max(std::abs(held - value), std::abs(sum - value)) <= 1e-9 * (1 + std::abs(value)));
+
+    RC_ASSERT(std::max(std::abs(held - value), std::abs(sum - value)) <= 1e-9 * (1 + std::abs(value)));
   }
 }
 

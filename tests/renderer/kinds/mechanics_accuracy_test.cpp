@@ -67,6 +67,17 @@ TEST(MechanicsAccuracy, StiffnessCostsLittleAndSlowsNoOtherParticle) {
   EXPECT_EQ(particles_at(both, 10)[0].position, particles_at(lab(kPlanet), 10)[0].position);
 }
 
+TEST(MechanicsAccuracy, ABatchGivesTheBitsThatEachParticleGetsAlone) {
+  const auto one = [](int i) {
+    return on_axis(i / 100.0, 1, "-x*abs(cos(t)) - 0.1*vx*v + (x > 1 ? -sqrt(x - 1) : 0)", "vx == 0");
+  };
+  std::string crowd;
+  for (int i = 0; i < 1000; ++i) crowd += one(i) + ",";
+  const auto together = particles_at(lab(crowd), 3);
+  for (const int i : {0, 77, 500, 999}) EXPECT_EQ(together[i].position, particles_at(lab(one(i)), 3)[0].position) << i;
+  EXPECT_LT(effort_of(lab(crowd), 3), 800 * effort_of(lab(one(500)), 3));
+}
+
 TEST(MechanicsAccuracy, DoesNotLeapOverNarrowForces) {
   EXPECT_NEAR(moved(0, 0, "100*exp(-((t - 5)/0.001)^2)", 6).velocity[0], 0.1 * std::sqrt(pi), 1e-9);
   EXPECT_NEAR(moved(0, 1, "2e4*(x - 4)*exp(-1e4*(x - 4)^2)", 8).velocity[0], -1, 1e-9);
