@@ -3,6 +3,7 @@ project(carom VERSION 0.3.0 LANGUAGES C CXX)
 
 option(CAROM_TESTS "Build the tests and benchmarks" OFF)
 option(CAROM_WERROR "Treat compiler warnings as errors" OFF)
+option(CAROM_CHECK_ODR "Add a test that no name has two definitions (GCC only)" OFF)
 
 if(NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)

@@ -30,6 +30,12 @@ function(carom_library target layer)
   add_library(${target} STATIC ${ARGN})
   target_include_directories(${target} PUBLIC ${view})
   carom_options(${target})
+  if(CAROM_CHECK_ODR)
+    # The objects carry GCC's intermediate code for the check, beside the machine code that every other link uses.
+    target_compile_options(${target} PRIVATE -flto -ffat-lto-objects)
+    target_link_options(${target} INTERFACE -fno-lto)
+    set_property(GLOBAL APPEND PROPERTY carom_archives $<TARGET_FILE:${target}>)
+  endif()
 endfunction()
 
 # carom_precompile(<target> [<header>...])

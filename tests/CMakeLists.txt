@@ -27,6 +27,12 @@ function(carom_unit_tests name folder)
 endfunction()
 
 add_test(NAME generated-files COMMAND carom-generate check ${PROJECT_SOURCE_DIR})
+if(CAROM_CHECK_ODR)
+  # This link compares the types of all files, and generates no code.
+  get_property(archives GLOBAL PROPERTY carom_archives)
+  add_test(NAME one-definition COMMAND ${CMAKE_CXX_COMPILER} -r -flto -flinker-output=rel -Werror=odr
+    -Werror=lto-type-mismatch -Wl,--whole-archive ${archives} -o one-definition.o)
+endif()
 carom_unit_tests(protocol protocol carom_protocol)
 carom_unit_tests(encode renderer/encode carom_output carom_glad)
 carom_unit_tests(renderer renderer carom_renderer carom_glad fmt::fmt PkgConfig::HIGHWAY)
