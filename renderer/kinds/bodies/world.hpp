@@ -1,4 +1,5 @@
-// Round bodies in a box, in two or three dimensions: exact in flight, and calm in piles. docs/bodies.md has the method.
+// Round bodies in a box, in two or three dimensions: exact in flight, and calm in piles.
+// docs/contributing/simulations.md has the method.
 //
 //   World<2> world;
 //   world.edit().push_back(body);
