@@ -108,6 +108,7 @@ test("faults are told in the labels on screen, counted from 1", () => {
     ["/gradient/stops/2/color", "is bad", "Gradient › Stop 3 › Colour: is bad"],
     ["/links/0/between/1", "is bad", "Link 1 › Between: is bad"],
     ["/links/0/between/1", 'unknown name "v_x"', 'Link 1 › Between: unknown name "v_x"'],
+    ["/world/X-Max", "unknown key", "World › X-Max: unknown key"],
     ["/links/1", "is bad", "Rope: is bad"],
     ["/world/size/1", "exceeds x_max", "World › Size y: exceeds x_max"],
     ["/world/size", "exceeds x_max", "World › Size: exceeds Right edge"],

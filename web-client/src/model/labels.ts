@@ -16,9 +16,9 @@ function labelsOf(table: Parameter, scene: Json | undefined, path: Path): string
     const [parent, own] = [depth, depth + 1].map((length) => parameterAt(table, path.slice(0, length)));
     const index = /^\d+$/.test(String(key)) ? Number(key) : undefined;
     if (index === undefined) {
-      labels.push(
-        parent?.additionalProperties && !parent.properties ? String(key) : own?.title || humanize(String(key)),
-      );
+      // The keys of a map, and misspelt keys, are the user's own words.
+      const isUsers = parent?.properties ? !own : Boolean(parent?.additionalProperties);
+      labels.push(isUsers ? String(key) : own?.title || humanize(String(key)));
     } else if (parent?.["x-type"] === "vector" || own?.["x-type"] === "formula") {
       labels.push(`${labels.pop()} ${"xyzw"[index]}`);
     } else if (parent && !["object", "vector", "list"].includes(own?.["x-type"] ?? "")) {
