@@ -20,7 +20,7 @@ struct SceneKey {
   const Parameter* parameter;
   const Parameter* holder;          // The object or list that it is in.
   Value value;                      // A derived key may be unset.
-  std::optional<std::size_t> part;  // If the path goes on into a vector, as `camera.center.0` does.
+  std::optional<std::size_t> part;  // Set if the path goes on into a vector, as `camera.center.0` does.
 };
 
 // These throw an Error with one fault, which has no pointer. The second takes only a live number, vector or colour.

@@ -1,10 +1,11 @@
 // A performance while it is recorded: what is done to a live run, written down so that a timeline can do it again.
 //
-//   Take take(scene, from);
-//   Take::Step step = take.step_for(command);  // Refuses what could not be kept, before anything has changed.
+//   Recording recording(scene, from);
+//   Recording::Step step = recording.step_for(command);  // Refuses what could not be kept, before anything has
+//   changed.
 //   ...act...
-//   take.add(time, std::move(step));
-//   Scene performed = take.kept(present_scene, time);
+//   recording.add(time, std::move(step));
+//   Scene performed = recording.kept(present_scene, time);
 #pragma once
 
 #include <cstddef>
@@ -37,8 +38,8 @@ class Recording {
 
   void add(PlaybackTime time, Step step);
 
-  // The scene that the take began with, and at the end of its timeline the take, lasting until `end`. Its name and
-  // `record_duration` are those of `present`.
+  // The scene that the recording began with, and at the end of its timeline the recording, lasting until `end`. Its
+  // name and `record_duration` are those of `present`.
   Scene kept(const Scene& present, PlaybackTime end) const;
 
  private:
@@ -49,5 +50,7 @@ class Recording {
   std::vector<Step> steps_;
   std::size_t bytes_ = 0, count_ = 0;
 };
+
+inline bool have_same_camera(const Scene& first, const Scene& second) { return first["camera"] == second["camera"]; }
 
 }  // namespace carom

@@ -15,20 +15,21 @@ namespace carom {
 struct ScheduledStep {
   std::int64_t tick;
   std::size_t entry;
-  std::optional<std::size_t> index;  // Among a performance's steps.
+  std::optional<std::size_t> index;  // The step's place in its performance.
   Value action;                      // A command, or an edit.
 
   bool is_edit() const { return action["type"].text() == "edit"; }
 };
 
-// In the order in which they are taken. Within a tick, `command` entries go first, and then one performance after
-// another as they are listed. That is where a live command falls too: after all that the timeline does at its tick.
+// Lists the steps in the order in which they are taken. Within a tick, `command` entries go first, and then one
+// performance after another as they are listed. That is where a live command falls too: after all that the timeline
+// does at its tick.
 std::vector<ScheduledStep> schedule_steps(Value timeline);
 
 // Makes a performance's steps canonical, all but the values that its edits set. Throws an `invalid` Error.
 void check_steps(Json& steps, const Kind& kind, Value scene);
 
-// Makes those values canonical too. Each is judged in the scene that the edits before it have left.
+// Makes the values that edits set canonical. Each is judged in the scene that the edits before it have left.
 void check_edits(Json& scene, const Kind& kind);
 
 // Whether other members of the object come and go with the value of that one.
@@ -40,7 +41,7 @@ Json* find_place(Json& scene, const KeyPath& path);
 // The values that edits set, filed by path. What any number of them make of a scene takes one search for each path.
 class EditLog {
  public:
-  // It keeps a view of the edit's values.
+  // The log keeps a view of the edit's values.
   void add(const ScheduledStep& edit);
 
   std::size_t size() const { return size_; }

@@ -75,7 +75,7 @@ class Channel {
     moves_.push_back({start, end, from, to, easing});
   }
 
-  // When it is at its least, and at its greatest.
+  // The times at which the value is least and greatest.
   std::array<PlaybackTime, 2> extremes(double initial) const {
     std::vector<PlaybackTime> candidates(1);
     for (const Move& move : moves_) {
@@ -99,7 +99,7 @@ struct Track {
   KeyPath path;
   const Parameter* parameter;
   PlaybackTime start;
-  std::vector<double> initial;  // In the scene before any edit.
+  std::vector<double> initial;  // The value in the scene before any edit.
   std::vector<Channel> channels;
 };
 
@@ -127,15 +127,15 @@ PlaybackTime add_moves(Track& track, std::size_t first, Value entry, const Sched
 
 struct TimedStep {
   std::int64_t tick;
-  Value command;       // Not set for an edit.
-  std::size_t values;  // That the edits so far have set.
+  Value command;       // An edit has no command.
+  std::size_t values;  // How many values the edits so far have set.
 };
 
 struct Span {
   PlaybackTime start, end;
 };
 
-// In order, and apart from each other.
+// Sorts the spans, and joins those that overlap.
 std::vector<Span> merged(std::vector<Span> spans) {
   std::ranges::sort(spans, {}, &Span::start);
   std::vector<Span> apart;
@@ -156,7 +156,7 @@ struct Timeline::Tracks {
     return later == steps.begin() ? 0 : std::prev(later)->values;
   }
 
-  // Between two edits it is the same scene each time, which spares its readers too.
+  // Between two edits this returns the very same scene, which its readers can then compare at once.
   Scene written(std::size_t values) const {
     if (values == 0) return scene;
     const std::scoped_lock lock(mutex);
@@ -184,8 +184,8 @@ struct Timeline::Tracks {
   }
 
   Scene scene;
-  std::map<std::string, Track> by_path;  // One for each animated key.
-  std::vector<TimedStep> steps;          // In order.
+  std::map<std::string, Track> by_path;  // Each animated key has one track.
+  std::vector<TimedStep> steps;          // Sorted by tick.
   EditLog edits;
   std::vector<Span> activity;
   PlaybackTime end{};

@@ -19,7 +19,7 @@ class Timeline {
 
   // One thing that is done on arriving at a tick: an edit, or a command.
   struct Step {
-    Scene scene;  // With the edits so far, this one too.
+    Scene scene;  // The scene with the edits so far, this one included.
     std::optional<Command> command;
   };
 
@@ -28,10 +28,10 @@ class Timeline {
   // grow with the timeline.
   Scene scene_at(PlaybackTime time) const;
 
-  // The same at the very start, before the steps of tick 0.
+  // The scene at the very start, before the steps of tick 0.
   Scene opening_scene() const;
 
-  // With those edits, but not animated.
+  // The scene with the edits up to and at that tick, but not animated.
   Scene written_at(PlaybackTime time) const;
 
   // The earliest time, at or after `time`, at which an animation is under way or a step is due. Until then nothing

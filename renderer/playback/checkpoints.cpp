@@ -19,7 +19,7 @@ void Checkpoints::keep(Checkpoint checkpoint) {
   bytes_ += checkpoint.state.size();
   kept_.emplace(newest, std::move(checkpoint));
   while (kept_.size() > 1 && (kept_.size() > kMost || bytes_ > kMostBytes)) {
-    // The one to go leaves the smallest gap for its distance from the newest.
+    // The checkpoint to drop is the one that leaves the smallest gap for its distance from the newest.
     auto least_missed = kept_.end();
     double least = std::numeric_limits<double>::infinity();
     for (auto one = kept_.begin(); one != kept_.end(); ++one) {

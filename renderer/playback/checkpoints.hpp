@@ -16,7 +16,7 @@ struct Checkpoint {
 // The checkpoints of one run, in bounded memory: dense near the last one taken, and sparser further from it.
 class Checkpoints {
  public:
-  static constexpr std::int64_t kInterval = 120;  // Ticks.
+  static constexpr std::int64_t kInterval = 120;  // In ticks.
   static constexpr std::size_t kMostBytes = std::size_t{128} << 20;
 
   bool has(std::int64_t tick) const { return kept_.contains(tick); }

@@ -18,10 +18,10 @@ constexpr std::string_view kEventsHeader = "t,id,event,x,y,z,vx,vy,vz\n";
 // 3 × 0.1 is 0.30000000000000004, and people mean 0.3.
 double tidied(double time) { return std::stod(fmt::format("{:.15g}", time)); }
 
-void write_particles(Playback& playback, double time, const TextSink& sink, const std::stop_token& stop) {
+void write_particles(Run& run, double time, const TextSink& sink, const std::stop_token& stop) {
   fmt::memory_buffer text;
   const std::string time_text = fmt::to_string(time);
-  playback.read_particles(
+  run.read_particles(
       [&](std::span<const ParticleReading> batch) {
         text.clear();
         for (const auto& [id, p, v, radius, mass, color] : batch) {
@@ -33,8 +33,8 @@ void write_particles(Playback& playback, double time, const TextSink& sink, cons
       stop);
 }
 
-void write_stats(Playback& playback, double time, const TextSink& sink, const std::stop_token& stop) {
-  const auto [count, kinetic, potential, work, p, collisions, speeds] = playback.totals(stop);
+void write_stats(Run& run, double time, const TextSink& sink, const std::stop_token& stop) {
+  const auto [count, kinetic, potential, work, p, collisions, speeds] = run.totals(stop);
   sink(
       fmt::format("{},{},{},{},{},{},{},{},{}\n", time, count, kinetic, potential, p[0], p[1], p[2], collisions, work));
 }
@@ -53,13 +53,13 @@ std::string event_row(const Event& event) {
 
 }  // namespace
 
-void write_csv(Playback& playback, const CsvRequest& request, const TextSink& sink, const std::stop_token& stop,
+void write_csv(Run& run, const CsvRequest& request, const TextSink& sink, const std::stop_token& stop,
                const std::function<void(std::int64_t)>& on_sample) {
-  playback.seek_simulated(request.time);  // A time out of reach is refused before anything is written.
+  run.seek_simulated(request.time);  // A time out of reach is refused before anything is written.
   const std::int64_t samples = request.samples();
   if (request.output == CsvOutput::events) {
     sink(kEventsHeader);
-    playback.read_events([&](const Event& event) { sink(event_row(event)); }, stop);
+    run.read_events([&](const Event& event) { sink(event_row(event)); }, stop);
     if (on_sample) on_sample(samples);
     return;
   }
@@ -67,16 +67,16 @@ void write_csv(Playback& playback, const CsvRequest& request, const TextSink& si
   sink(particles ? kParticlesHeader : kStatsHeader);
   for (std::int64_t sample = 0; sample < samples; ++sample) {
     const double time = sample + 1 == samples ? request.time : tidied(static_cast<double>(sample) * *request.every);
-    playback.seek_simulated(time);
-    (particles ? write_particles : write_stats)(playback, time, sink, stop);
+    run.seek_simulated(time);
+    (particles ? write_particles : write_stats)(run, time, sink, stop);
     if (on_sample) on_sample(sample + 1);
   }
 }
 
-void write_state_csv(Playback& playback, const TextSink& sink, const std::stop_token& stop) {
-  const double time = tidied(playback.simulated_time(stop));
+void write_state_csv(Run& run, const TextSink& sink, const std::stop_token& stop) {
+  const double time = tidied(run.simulated_time(stop));
   sink(kParticlesHeader);
-  write_particles(playback, time, sink, stop);
+  write_particles(run, time, sink, stop);
 }
 
 }  // namespace carom

@@ -7,17 +7,17 @@
 #include <string_view>
 
 #include "protocol/requests/render_request.hpp"
-#include "renderer/playback/playback.hpp"
+#include "renderer/playback/run.hpp"
 
 namespace carom {
 
 using TextSink = std::function<void(std::string_view)>;
 
 // `on_sample` hears how many of the request's samples are written.
-void write_csv(Playback& playback, const CsvRequest& request, const TextSink& sink, const std::stop_token& stop = {},
+void write_csv(Run& run, const CsvRequest& request, const TextSink& sink, const std::stop_token& stop = {},
                const std::function<void(std::int64_t)>& on_sample = {});
 
-// The particles at the playback's present moment, header included.
-void write_state_csv(Playback& playback, const TextSink& sink, const std::stop_token& stop = {});
+// The particles at the run's present moment, header included.
+void write_state_csv(Run& run, const TextSink& sink, const std::stop_token& stop = {});
 
 }  // namespace carom

@@ -4,6 +4,7 @@
 #include "protocol/base/playback_time.hpp"
 #include "protocol/scene/scene.hpp"
 #include "protocol/timeline/timeline.hpp"
+#include "renderer/engine/pace_clock.hpp"
 #include "renderer/engine/simulation.hpp"
 
 namespace carom {
@@ -14,7 +15,7 @@ class Cursor {
 
   PlaybackTime time() const { return time_; }
   bool on_tick() const { return time_ % kTick == PlaybackTime::zero(); }
-  const Scene& scene() const { return scene_; }  // As it stood when the tick under way began.
+  const Scene& scene() const { return scene_; }  // The scene as it stood when the tick under way began.
   Moment moment() const;
 
   // Moves towards `target`, over as many ticks as the timeline leaves alike.
@@ -24,19 +25,13 @@ class Cursor {
   void adopt(const Scene& scene) { scene_ = scene; }
   void reread(const Timeline& timeline) { scene_ = timeline.scene_at(time_ / kTick * kTick); }
 
-  // The playback time, from here on, at which the simulated time is `simulated`. It is `limit` if that comes first.
+  // The playback time, from here on, at which the simulated time is `simulated`, or `limit` if that comes first.
   PlaybackTime find(const Timeline& timeline, double simulated, PlaybackTime limit) const;
 
  private:
-  double simulated_at(PlaybackTime time) const;
-
   Scene scene_;
   PlaybackTime time_{};
-  // Simulated time is counted from the last change of pace. A running sum would round differently when the same ticks
-  // are taken in other strides.
-  PlaybackTime pace_since_{};
-  double simulated_then_ = 0;
-  double tick_length_;
+  PaceClock clock_;
 };
 
 }  // namespace carom

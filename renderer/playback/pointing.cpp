@@ -6,6 +6,8 @@
 #include <utility>
 
 #include "protocol/base/error.hpp"
+#include "protocol/spec/shared.hpp"
+#include "renderer/engine/simulation.hpp"
 #include "renderer/film/space_camera.hpp"
 
 namespace carom {
@@ -15,19 +17,19 @@ namespace {
 constexpr double kSlack = 0.03;
 
 // How a particle lies to what is pointed at.
-struct Sighting {
-  double miss;  // 0 for a hit, and otherwise in units of the slack that is allowed.
-  double rank;  // Of several hits, the least is meant.
+struct Nearness {
+  double miss;  // A hit has 0, and a miss is measured in units of the allowed slack.
+  double rank;  // Among several hits, the one with the least rank is meant.
 };
-using Aim = std::function<Sighting(Place center, double radius)>;
+using Aim = std::function<Nearness(Place center, double radius)>;
 
-constexpr Sighting kOutOfSight{std::numeric_limits<double>::infinity(), 0};
+constexpr Nearness kOutOfReach{std::numeric_limits<double>::infinity(), 0};
 
 Aim aim_at(Place place, double slack) {
   return [=](Place center, double radius) {
     const double distance = glm::distance(center, place);
-    if (distance <= radius) return Sighting{0, distance};
-    return slack > 0 ? Sighting{(distance - radius) / slack, 0} : kOutOfSight;
+    if (distance <= radius) return Nearness{0, distance};
+    return slack > 0 ? Nearness{(distance - radius) / slack, 0} : kOutOfReach;
   };
 }
 
@@ -35,18 +37,16 @@ Aim aim_through(const SpaceCamera& camera, Point pixel) {
   const Place direction = glm::normalize(camera.ray(pixel));
   return [=](Place center, double radius) {
     const double along = glm::dot(center - camera.eye, direction);
-    if (along <= camera.nearest) return kOutOfSight;
+    if (along <= camera.nearest) return kOutOfReach;
     const double aside = glm::distance(center, camera.eye + direction * along);
-    if (aside <= radius) return Sighting{0, along - std::sqrt(radius * radius - aside * aside)};
-    return Sighting{(aside - radius) / along * camera.focal_length / (kSlack * camera.size.height), 0};
+    if (aside <= radius) return Nearness{0, along - std::sqrt(radius * radius - aside * aside)};
+    return Nearness{(aside - radius) / along * camera.focal_length / (kSlack * camera.size.height), 0};
   };
 }
 
-Aim aim_of(const Command& command, const View& view, Size size) {
-  if (const Value position = command["position"]; position.is_set()) {
-    return aim_at(place_of(spec::Vector(position)), 0);
-  }
-  const Point screen = point_of(spec::Vector(command["screen"]));
+Aim aim_of(spec::Command command, const View& view, Size size) {
+  if (const auto position = command.position()) return aim_at(place_of(*position), 0);
+  const Point screen = point_of(*command.screen());
   if (const auto* space = std::get_if<SpaceView>(&view)) {
     return aim_through(SpaceCamera(*space, size), screen * Point{size.width, size.height});
   }
@@ -54,7 +54,7 @@ Aim aim_of(const Command& command, const View& view, Size size) {
   return aim_at({place[0], place[1], 0}, kSlack * std::get<PlaneView>(view).height);
 }
 
-std::optional<std::int64_t> pick(Simulation& simulation, const Scene& scene, const Aim& aim) {
+std::optional<std::int64_t> nearest_particle(Simulation& simulation, const Scene& scene, const Aim& aim) {
   std::optional<std::int64_t> chosen;
   std::pair best{1.0, 0.0};
   simulation.read_particles(scene, [&](std::span<const ParticleReading> batch) {
@@ -82,15 +82,16 @@ std::vector<double> place_under(const View& view, Size size, double u, double v)
 }
 
 Command in_world_terms(const Command& command, Simulation& simulation, const Scene& scene, Size size) {
-  const Value screen = command["screen"];
+  const spec::Command keys = command;
+  const std::optional<spec::Vector> screen = keys.screen();
   if (command.type() == Command::Type::remove) {
-    if (command["id"].is_set()) return command;
-    const auto id = pick(simulation, scene, aim_of(command, simulation.view(scene, size), size));
-    if (!id) throw Error(Fault{screen.is_set() ? "/screen" : "/position", "there is nothing there to remove"});
+    if (keys.id()) return command;
+    const auto id = nearest_particle(simulation, scene, aim_of(command, simulation.view(scene, size), size));
+    if (!id) throw Error(Fault{screen ? "/screen" : "/position", "there is nothing there to remove"});
     return Command::removing(*id);
   }
-  if (!screen.is_set()) return command;
-  return command.placed_at(place_under(simulation.view(scene, size), size, screen[0].number(), screen[1].number()));
+  if (!screen) return command;
+  return command.placed_at(place_under(simulation.view(scene, size), size, (*screen)[0], (*screen)[1]));
 }
 
 }  // namespace carom

@@ -1,12 +1,16 @@
-// From places in the picture to places and things in the world, so that no simulation has to know of frames.
+// Turns places in the picture into places and things in the world, so that no simulation has to know of frames.
 #pragma once
 
 #include <vector>
 
 #include "protocol/scene/command.hpp"
-#include "renderer/engine/simulation.hpp"
+#include "renderer/engine/frame.hpp"
+#include "renderer/engine/readings.hpp"
 
 namespace carom {
+
+class Simulation;
+class Scene;
 
 // A timeline has no frame of its own. A `screen` in it is a place in one of this shape.
 inline constexpr Size kTimelineFrame{1920, 1080};

@@ -1,103 +1,93 @@
-// A scene's simulation, and how it gets to a time: along the timeline, through live edits, and from checkpoints.
-// Moving is lazy. time() is where it has been told to be, and simulate_to() does the work of getting there.
+// A scene's simulation at a playback time, which can be moved and read.
+//
+//   Run run(engine, scene);
+//   run.seek(from_seconds(5));
+//   Totals totals = run.totals();
+//
+// Any thread may use a run, one at a time. Moving is lazy: only the calls that take a stop token do real work. Stopping
+// one throws `canceled` and leaves the run usable.
 #pragma once
 
-#include <deque>
+#include <cstdint>
+#include <functional>
 #include <memory>
 #include <optional>
+#include <stop_token>
 
+#include "protocol/base/playback_time.hpp"
+#include "protocol/scene/scene.hpp"
 #include "renderer/engine/engine.hpp"
-#include "renderer/engine/simulation.hpp"
-#include "renderer/film/render_context.hpp"
+#include "renderer/engine/readings.hpp"
 #include "renderer/playback/checkpoints.hpp"
-#include "renderer/playback/cursor.hpp"
+#include "renderer/playback/demands.hpp"
 
 namespace carom {
 
-// A scene, and the most that its timeline asks of a run.
-struct Script {
-  explicit Script(const Scene& source);
-
-  double work(PlaybackTime duration) const { return work_per_tick * to_seconds(duration) * kTicksPerSecond; }
-
-  Scene scene;
-  Timeline timeline;
-  double work_per_tick = 0;
-  std::int64_t afterglow_ticks = 0;
-  bool may_pause;
-};
+class Driver;
+class Simulation;
 
 class Run {
  public:
-  Run(const Engine& engine, const Scene& scene);
+  Run(const Engine& engine, const Scene& scene);  // Throws what check_scene() throws.
   ~Run();
 
-  const Script& script() const { return script_; }
+  const Scene& scene() const;
   PlaybackTime time() const { return time_; }
-  const Cursor& cursor() const { return cursor_; }  // Where the simulation is.
-  Scene present_scene() const { return script_.timeline.scene_at(time_); }
 
-  // Whether edits or commands have made it differ from a replay of the scene.
-  bool has_history() const { return has_history_; }
-  std::int64_t ticks_passed() const { return ticks_passed_; }
-
-  // As Playback's, with the scene already checked.
-  void change_scene(const Scene& next, bool restart);
+  // These three throw `invalid`, and change nothing, if reaching the time would be more work than the limit allows.
   void advance(PlaybackTime duration);
-  void seek(PlaybackTime time);
+  void seek(PlaybackTime time);  // Replays the scene as it now stands.
   void seek_simulated(double time);
 
-  // Takes the simulation back to the start, and leaves time() as it is.
-  void rewind();
+  // Advances, but no further than the moment of an event that pauses.
+  void play(PlaybackTime duration, const std::stop_token& stop = {});
 
+  // The listener hears of each event as the simulation passes it, except on the way to a seek's target, and of every
+  // particle that is stopped. It is called from within the calls that take a stop token.
   void listen(EventListener listener) { listener_ = std::move(listener); }
 
-  // As RenderContext::run(). If the device loses its context, the call fails, and the next replays the scene on a new
-  // one.
-  void in_context(const std::function<void()>& work);
-  bool has_context() const { return context_ != nullptr; }  // Not before the first work, nor after a loss.
-  RenderContext& context() { return *context_; }
-  Checkpoints& checkpoints() { return checkpoints_; }
+  // Replays the scene from the start to the present, for the events that fire.
+  void read_events(const EventListener& reader, const std::stop_token& stop = {});
+  Totals totals(const std::stop_token& stop = {});
+  void read_particles(const ParticleReader& reader, const std::stop_token& stop = {});
+  std::vector<Probe> probe(std::span<const std::int64_t> ids, const std::stop_token& stop = {});  // Skips unknown ids.
+  double simulated_time(const std::stop_token& stop = {});
 
-  // These are for use within in_context().
-  Simulation& simulate_to(PlaybackTime target, const std::stop_token& stop);
-  void advance_to_pause(PlaybackTime duration, const std::stop_token& stop);
-  void read_events(const EventListener& reader, const std::stop_token& stop);
-  std::optional<std::int64_t> act(const Command& command, const std::stop_token& stop);
+  // Whether the only way on from the present is tick by tick, so that checkpoints are worth passing on.
+  bool seeks_by_replaying(const std::stop_token& stop = {});
+  std::int64_t ticks_passed() const;  // In the run's whole life, without those that a checkpoint skipped.
+
+  // The latest checkpoint from which the picture at `time` can be made, or null. Another run of the same scene, on the
+  // same build and engine, can adopt it, and then seeks past it cheaply.
+  const Checkpoint* checkpoint_for(PlaybackTime time) const;
+  void adopt(Checkpoint checkpoint);
 
  private:
-  // The timeline that held for ticks which were played, but not yet simulated, when an edit changed the motion.
-  struct Overdue {
-    Timeline timeline;
-    PlaybackTime until;
+  friend class Editor;
+  friend class Playback;
+
+  // What has happened since the last picture, as far as it bears on the afterglow.
+  struct Changes {
+    bool sought = false;
+    bool edited = false;       // The pictures of past ticks differ from those that a replay would give.
+    bool invalidated = false;  // Those pictures cannot be shown at all.
   };
 
   void check_reach(PlaybackTime time, PlaybackTime from) const;
-  const Timeline& timeline() const { return overdue_.empty() ? script_.timeline : overdue_.front().timeline; }
-  void start(const Checkpoint* checkpoint, const std::stop_token& stop);
-  void catch_up(const std::stop_token& stop);
-  void advance_if_behind(const std::stop_token& stop);
-  void take_steps(const std::stop_token& stop);
-  void pass_on_events();
+  void note_seek();
+  void change_scene(const Scene& next, bool restart);
+  void in_context(const std::function<void()>& work);
+  Simulation& simulate_to(PlaybackTime time, const std::stop_token& stop);
+  void at_present(const std::stop_token& stop, const std::function<void(Simulation&, const Scene&)>& work);
+  void report(const Event& event) const;
 
   const Engine& engine_;
-  Script script_;
+  std::unique_ptr<Driver> driver_;
+  Demands demands_;
   PlaybackTime time_{};
-  std::unique_ptr<RenderContext> context_;
-  std::unique_ptr<Simulation> simulation_;
-  Cursor cursor_;
-  std::deque<Overdue> overdue_;
-  std::optional<Scene> first_scene_;  // What to start from, if it was edited before the simulation started.
-  Checkpoints checkpoints_;
+  PlaybackTime sought_{};  // Events up to this time are only being replayed.
   EventListener listener_, reader_;
-  PlaybackTime sought_{};             // What fires on the way there is only being replayed.
-  std::int64_t commanded_tick_ = -1;  // The last whose timeline steps were all taken.
-  std::size_t steps_taken_ = 0;       // Of the next, if a stop came between them.
-  std::int64_t ticks_passed_ = 0;
-  bool must_start_ = true;
-  bool is_behind_ = false;  // The simulation has yet to see the cursor as it is.
-  bool was_edited_ = false;
-  bool has_history_ = false;
+  Changes changes_;
 };
 
 }  // namespace carom

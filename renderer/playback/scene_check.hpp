@@ -9,11 +9,11 @@
 
 namespace carom {
 
-// Throws `invalid` if the scene is too large, too fast, or has no room for its layout. It is quick, and returns the
-// bytes that a playback of that frame size would hold.
+// Throws `invalid` if the scene is too large, too fast, or has no room for its layout. The check is quick, and
+// returns the bytes that a playback of that frame size would hold.
 std::size_t check_scene(const Engine& engine, const Scene& scene, Size size = {});
 
-// The part of check_scene() that a change of live keys can affect. It is cheaper still.
+// Makes only those checks of check_scene() that a change of live keys can affect, which is cheaper still.
 std::size_t check_live_keys(const Engine& engine, const Scene& scene, Size size = {});
 
 }  // namespace carom

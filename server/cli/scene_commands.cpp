@@ -30,15 +30,15 @@ void simulate(const Arguments& arguments) {
   const Scene scene = load_scene(arguments);
   const CsvRequest request = csv_request(arguments.values());
   const Engine engine(engine_options(arguments));
-  Playback playback(engine, scene);
-  playback.listen(fault_printer());
+  Run run(engine, scene);
+  run.listen(fault_printer());
   announce(engine);
 
   OutputFile out("-");
   Progress progress(request.samples(), "moments");
   const bool rows_show_progress = isatty(STDOUT_FILENO) != 0;
   write_csv(
-      playback, request, [&](std::string_view rows) { out.write(rows); }, {},
+      run, request, [&](std::string_view rows) { out.write(rows); }, {},
       [&](std::int64_t done) {
         if (!rows_show_progress) progress.update(done);
       });

@@ -94,7 +94,7 @@ std::int64_t check_work(const Scene& scene, const CsvRequest& request, const Eng
                               readable(static_cast<double>(request.samples())), readable(static_cast<double>(most)))});
   }
   try {
-    Playback(engine, scene).seek_simulated(request.time);
+    Run(engine, scene).seek_simulated(request.time);
   } catch (const Error& error) {
     if (error.faults().empty()) throw;
     throw Error(Fault{"/time", error.faults().front().detail});

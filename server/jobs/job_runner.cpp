@@ -52,8 +52,8 @@ PartResult JobRunner::write_part() {
 // A CSV job is one pass, and so one part.
 PartResult JobRunner::write_rows(const CsvRequest& request) {
   constexpr std::size_t kPieceBytes = 1 << 20;
-  Playback playback(context_.engine, task_.scene);
-  playback.listen(warning_recorder());
+  Run run(context_.engine, task_.scene);
+  run.listen(warning_recorder());
   return write_result([&](OutputFile& out) {
     std::string piece;
     const auto sink = [&](std::string_view rows) {
@@ -63,7 +63,7 @@ PartResult JobRunner::write_rows(const CsvRequest& request) {
       }
       pace_.yield_to_live(stop_);
     };
-    write_csv(playback, request, sink, stop_, [&](std::int64_t done) { activity_.report(done); });
+    write_csv(run, request, sink, stop_, [&](std::int64_t done) { activity_.report(done); });
     out.write(piece);
     out.commit();
   });

@@ -10,15 +10,15 @@ namespace {
 
 using namespace std::chrono_literals;
 
-constexpr Duration kShotLife = 100ms;     // After that, drawing afresh beats sending it.
-constexpr Duration kKeyFrameGap = 250ms;  // Each one costs the lane's other viewers some sharpness.
-constexpr Duration kStillDelay = 150ms;   // Longer than the gaps within a drag.
-constexpr double kStillSeconds = 0.4;     // Of a slow link's time. The next change waits behind it.
+constexpr Duration kDrawingLife = 100ms;  // An older picture is drawn afresh rather than sent.
+constexpr Duration kKeyFrameGap = 250ms;  // Each key frame costs the rendition's other viewers some sharpness.
+constexpr Duration kStillDelay = 150ms;   // This is longer than the gaps within a drag.
+constexpr double kStillSeconds = 0.4;     // A still may occupy a slow link for this long.
 constexpr std::size_t kMostSizes = 8;
 
 }  // namespace
 
-void Broadcast::Seat::start_over() {
+void Broadcast::Subscriber::start_over() {
   awaited = nullptr;
   serial = 0;
   in_step = false;
@@ -34,88 +34,90 @@ void Broadcast::update(const PlayState& play_state) {
   if (play_state.playing != play_state_.playing || play_state.fps != play_state_.fps) clock_.start(loop_.now());
   clock_.set_fps(play_state.fps);
   play_state_ = play_state;
-  for (auto& [viewer, seat] : seats_) seat.pacer.set_fps(play_state.fps);
+  for (auto& [viewer, subscriber] : subscribers_) subscriber.pacer.set_fps(play_state.fps);
   schedule();
 }
 
 void Broadcast::announce_state() {
-  for (const auto& [viewer, seat] : seats_) viewer->on_state();
+  for (const auto& [viewer, subscriber] : subscribers_) viewer->on_state();
 }
 
 void Broadcast::announce_event(const Event& event) {
-  for (const auto& [viewer, seat] : seats_) viewer->on_event(event);
+  for (const auto& [viewer, subscriber] : subscribers_) viewer->on_event(event);
 }
 
 void Broadcast::end() {
   ended_ = true;
-  for (const auto& [viewer, seat] : std::exchange(seats_, {})) viewer->on_dismissed(Viewer::Farewell::session_ended);
+  for (const auto& [viewer, subscriber] : std::exchange(subscribers_, {}))
+    viewer->on_removed(Viewer::Removal::session_ended);
   go_idle();
 }
 
 void Broadcast::join(Viewer& viewer, const ViewerNeeds& needs) {
-  if (ended_) return viewer.on_dismissed(Viewer::Farewell::session_ended);
-  const Seat fresh{.pacer = Pacer(needs.fixed_size ? kLowestFullSizeRung : kLowestRung), .visible_since = loop_.now()};
-  Seat& seat = seats_.try_emplace(&viewer, fresh).first->second;
-  seat.needs = needs;
-  seat.pacer.set_fps(play_state_.fps);
-  seat.start_over();
+  if (ended_) return viewer.on_removed(Viewer::Removal::session_ended);
+  const Subscriber fresh{.pacer = Pacer(needs.fixed_size ? kLowestFullSizeRung : kLowestRung),
+                         .visible_since = loop_.now()};
+  Subscriber& subscriber = subscribers_.try_emplace(&viewer, fresh).first->second;
+  subscriber.needs = needs;
+  subscriber.pacer.set_fps(play_state_.fps);
+  subscriber.start_over();
   schedule();
 }
 
 void Broadcast::leave(Viewer& viewer) {
-  seats_.erase(&viewer);
+  subscribers_.erase(&viewer);
   schedule();
 }
 
 void Broadcast::acknowledge(Viewer& viewer, std::int64_t frame) {
-  if (Seat* seat = seat_of(viewer)) seat->pacer.acknowledge(frame, loop_.now());
+  if (Subscriber* subscriber = subscriber_of(viewer)) subscriber->pacer.acknowledge(frame, loop_.now());
   schedule();
 }
 
 void Broadcast::ask_for_key_frame(Viewer& viewer) {
-  if (Seat* seat = seat_of(viewer)) seat->start_over();
+  if (Subscriber* subscriber = subscriber_of(viewer)) subscriber->start_over();
   schedule();
 }
 
 void Broadcast::set_visible(Viewer& viewer, bool visible) {
-  Seat* seat = seat_of(viewer);
-  if (!seat || seat->visible == visible) return;
-  seat->visible = visible;
-  seat->visible_since = loop_.now();
-  seat->lane = seat->still_lane = nullptr;
-  seat->pacer.rest();
-  seat->start_over();
+  Subscriber* subscriber = subscriber_of(viewer);
+  if (!subscriber || subscriber->visible == visible) return;
+  subscriber->visible = visible;
+  subscriber->visible_since = loop_.now();
+  subscriber->rendition = subscriber->still_rendition = nullptr;
+  subscriber->pacer.suspend();
+  subscriber->start_over();
   schedule();
 }
 
-Broadcast::Seat* Broadcast::seat_of(Viewer& viewer) {
-  const auto found = seats_.find(&viewer);
-  return found == seats_.end() ? nullptr : &found->second;
+Broadcast::Subscriber* Broadcast::subscriber_of(Viewer& viewer) {
+  const auto found = subscribers_.find(&viewer);
+  return found == subscribers_.end() ? nullptr : &found->second;
 }
 
 bool Broadcast::is_changing() const {
   if (failed_revision_ == play_state_.revision) return false;
-  // A shot that was drawn for video has too little colour for the still.
-  return play_state_.playing || !shot_ || shot_->picture.revision < play_state_.revision ||
-         shot_->picture.frame->layout != Frame::Layout::rgba;
+  // A drawing that was drawn for video has too little colour for the still.
+  return play_state_.playing || !latest_ || latest_->picture.revision < play_state_.revision ||
+         latest_->picture.frame->layout != Frame::Layout::rgba;
 }
 
 bool Broadcast::is_all_video() const {
-  return play_state_.playing && shot_ && std::ranges::all_of(seats_, [&](const auto& entry) {
-           const Seat& seat = entry.second;
+  return play_state_.playing && latest_ && std::ranges::all_of(subscribers_, [&](const auto& entry) {
+           const Subscriber& subscriber = entry.second;
            const Encoding encoding =
-               live_encoding(seat.needs.codec, size_for(seat), play_state_.fps, seat.pacer.rung());
-           return !seat.visible ||
-                  (encoding.codec == StreamCodec::h264 && encoding.size == shot_->picture.frame->format.size);
+               live_encoding(subscriber.needs.codec, size_for(subscriber), play_state_.fps, subscriber.pacer.rung());
+           return !subscriber.visible ||
+                  (encoding.codec == StreamCodec::h264 && encoding.size == latest_->picture.frame->format.size);
          });
 }
 
-bool Broadcast::is_shot_stale() const {
-  return !shot_ || (is_changing() && loop_.now() - shot_->arrived > std::max(kShotLife, clock_.period()));
+bool Broadcast::is_latest_stale() const {
+  return !latest_ || (is_changing() && loop_.now() - latest_->arrived > std::max(kDrawingLife, clock_.period()));
 }
 
-bool Broadcast::wants_shot(const Seat& seat) const {
-  return seat.visible && !seat.awaited && seat.serial != shot_->serial;
+bool Broadcast::wants_latest(const Subscriber& subscriber) const {
+  return subscriber.visible && !subscriber.awaited && subscriber.serial != latest_->serial;
 }
 
 // Events come in bunches, such as twenty acknowledgements of one frame, and one pass serves them all.
@@ -139,198 +141,208 @@ void Broadcast::wake_at(Instant time) {
 }
 
 void Broadcast::pump() {
-  dismiss_silent();
-  if (std::ranges::none_of(seats_, [](const auto& entry) { return entry.second.visible; })) return go_idle();
+  remove_silent();
+  if (std::ranges::none_of(subscribers_, [](const auto& entry) { return entry.second.visible; })) return go_idle();
   if (std::exchange(idle_, false)) clock_.start(loop_.now());
-  if (!is_shot_stale()) {
-    assign_lanes();
-    for (const auto& lane : lanes_) feed(lane);
-    if (!is_changing()) sharpen();
+  if (!is_latest_stale()) {
+    assign_renditions();
+    for (const auto& rendition : renditions_) feed(rendition);
+    if (!is_changing()) send_stills();
   }
-  std::erase_if(lanes_, [](const auto& lane) { return lane.use_count() == 1; });
+  std::erase_if(renditions_, [](const auto& rendition) { return rendition.use_count() == 1; });
   draw_if_wanted();
 }
 
-void Broadcast::dismiss_silent() {
-  std::erase_if(seats_, [&](const auto& entry) {
-    const auto& [viewer, seat] = entry;
-    const auto oldest = seat.pacer.window().oldest_unacknowledged();
-    if (!oldest || !seat.visible) return false;
-    const Instant deadline = std::max(*oldest, seat.visible_since) + kSilenceLimit;
+void Broadcast::remove_silent() {
+  std::erase_if(subscribers_, [&](const auto& entry) {
+    const auto& [viewer, subscriber] = entry;
+    const auto oldest = subscriber.pacer.window().oldest_unacknowledged();
+    if (!oldest || !subscriber.visible) return false;
+    const Instant deadline = std::max(*oldest, subscriber.visible_since) + kSilenceLimit;
     if (loop_.now() < deadline) {
       wake_at(deadline);
       return false;
     }
-    viewer->on_dismissed(Viewer::Farewell::silent);
+    viewer->on_removed(Viewer::Removal::silent);
     return true;
   });
 }
 
 void Broadcast::go_idle() {
-  if (drawing_) drawing_->request_stop();
+  if (draw_under_way_) draw_under_way_->request_stop();
   idle_ = true;
-  shot_.reset();
+  latest_.reset();
   failed_revision_.reset();
-  lanes_.clear();
-  pipeline_->rest();
+  renditions_.clear();
+  pipeline_->release_buffers();
 }
 
-void Broadcast::assign_lanes() {
-  for (auto& [viewer, seat] : seats_) {
-    if (!wants_shot(seat)) continue;
-    const Encoding encoding = live_encoding(seat.needs.codec, size_for(seat), play_state_.fps, seat.pacer.rung());
-    if (seat.lane && seat.lane->encoding == encoding) continue;
-    seat.lane = lane_for(encoding);
-    seat.in_step = false;
+void Broadcast::assign_renditions() {
+  for (auto& [viewer, subscriber] : subscribers_) {
+    if (!wants_latest(subscriber)) continue;
+    const Encoding encoding =
+        live_encoding(subscriber.needs.codec, size_for(subscriber), play_state_.fps, subscriber.pacer.rung());
+    if (subscriber.rendition && subscriber.rendition->encoding == encoding) continue;
+    subscriber.rendition = rendition_for(encoding);
+    subscriber.in_step = false;
   }
 }
 
-std::shared_ptr<Broadcast::Lane> Broadcast::lane_for(const Encoding& encoding) {
-  const auto found = std::ranges::find(lanes_, encoding, [](const auto& lane) { return lane->encoding; });
-  if (found != lanes_.end()) return *found;
-  return lanes_.emplace_back(std::make_shared<Lane>(Lane{encoding, pipeline_->make_encoder(encoding)}));
+std::shared_ptr<Broadcast::Rendition> Broadcast::rendition_for(const Encoding& encoding) {
+  const auto found =
+      std::ranges::find(renditions_, encoding, [](const auto& rendition) { return rendition->encoding; });
+  if (found != renditions_.end()) return *found;
+  return renditions_.emplace_back(std::make_shared<Rendition>(Rendition{encoding, pipeline_->make_encoder(encoding)}));
 }
 
 // In a crowd, every window has its own size. Caps are then met by one of a few sizes, which bounds the encoders.
-Size Broadcast::size_for(const Seat& seat) const {
-  const Size full = shot_->picture.frame->format.size;
-  const Size exact = fit_within(full, seat.needs.cap);
-  if (seats_.size() <= kMostSizes) return {std::max(exact.width, 2), std::max(exact.height, 2)};
+Size Broadcast::size_for(const Subscriber& subscriber) const {
+  const Size full = latest_->picture.frame->format.size;
+  const Size exact = fit_within(full, subscriber.needs.cap);
+  if (subscribers_.size() <= kMostSizes) return {std::max(exact.width, 2), std::max(exact.height, 2)};
   Size size = full;
   while (size.width > exact.width || size.height > exact.height) size = {size.width * 2 / 3, size.height * 2 / 3};
   return {std::max(size.width, 2), std::max(size.height, 2)};
 }
 
-// A lane goes at the pace of its quickest viewer. An H.264 frame is of no use without those before it, so the others
-// stretch their windows to keep up, and one that cannot must wait for a key frame.
-void Broadcast::feed(const std::shared_ptr<Lane>& lane) {
-  if (lane->busy) return;
-  if (lane->serial == shot_->serial) serve_latecomers(lane);
+// A rendition goes at the pace of its quickest viewer. An H.264 frame is of no use without those before it, so the
+// others stretch their windows to keep up, and one that cannot must wait for a key frame.
+void Broadcast::feed(const std::shared_ptr<Rendition>& rendition) {
+  if (rendition->busy) return;
+  if (rendition->serial == latest_->serial) serve_latecomers(rendition);
   bool follower_waits = false, follower_ready = false, newcomer_ready = false;
-  for (const auto& [viewer, seat] : seats_) {
-    if (seat.lane != lane || !wants_shot(seat)) continue;
-    follower_waits |= seat.in_step;
-    (seat.in_step ? follower_ready : newcomer_ready) |= seat.has_room();
+  for (const auto& [viewer, subscriber] : subscribers_) {
+    if (subscriber.rendition != rendition || !wants_latest(subscriber)) continue;
+    follower_waits |= subscriber.in_step;
+    (subscriber.in_step ? follower_ready : newcomer_ready) |= subscriber.has_room();
   }
-  const bool too_soon = follower_waits && lane->last_key && loop_.now() < *lane->last_key + kKeyFrameGap;
+  const bool too_soon = follower_waits && rendition->last_key && loop_.now() < *rendition->last_key + kKeyFrameGap;
   const bool key = newcomer_ready && !too_soon;
-  if (newcomer_ready && too_soon) wake_at(*lane->last_key + kKeyFrameGap);
+  if (newcomer_ready && too_soon) wake_at(*rendition->last_key + kKeyFrameGap);
   if (!key && !follower_ready) return;
 
-  for (auto& [viewer, seat] : seats_) {
-    if (seat.lane != lane) continue;
-    const bool wants = wants_shot(seat);
-    const bool takes = wants && (seat.in_step ? seat.pacer.window().can_stretch() : key && seat.has_room());
-    if (wants && seat.in_step && !takes) seat.pacer.fall_behind(loop_.now());
-    seat.in_step = takes && lane->encoding.codec == StreamCodec::h264;
+  for (auto& [viewer, subscriber] : subscribers_) {
+    if (subscriber.rendition != rendition) continue;
+    const bool wants = wants_latest(subscriber);
+    const bool takes =
+        wants && (subscriber.in_step ? subscriber.pacer.window().can_stretch() : key && subscriber.has_room());
+    if (wants && subscriber.in_step && !takes) subscriber.pacer.fall_behind(loop_.now());
+    subscriber.in_step = takes && rendition->encoding.codec == StreamCodec::h264;
     if (!takes) continue;
-    seat.awaited = lane.get();
-    seat.serial = shot_->serial;
-    seat.sharp = false;
+    subscriber.awaited = rendition.get();
+    subscriber.serial = latest_->serial;
+    subscriber.has_still = false;
   }
-  encode(lane, key);
+  encode(rendition, key);
 }
 
-// The lane has encoded this shot already. Doing so again would put the viewers who have it out of step, which is worth
-// it only if no other shot is coming.
-void Broadcast::serve_latecomers(const std::shared_ptr<Lane>& lane) {
-  if (!lane->key_frame && !is_changing()) return;
-  for (auto& [viewer, seat] : seats_) {
-    if (seat.lane != lane || !wants_shot(seat) || !seat.has_room()) continue;
-    seat.serial = shot_->serial;
-    seat.sharp = false;
-    if (!lane->key_frame) continue;
-    seat.in_step = lane->encoding.codec == StreamCodec::h264;
-    deliver(*viewer, seat, shot_->picture, *lane->key_frame);
+// The rendition has encoded this drawing already. Doing so again would put the viewers who have it out of step, which
+// is worth it only if no other drawing is coming.
+void Broadcast::serve_latecomers(const std::shared_ptr<Rendition>& rendition) {
+  if (!rendition->key_frame && !is_changing()) return;
+  for (auto& [viewer, subscriber] : subscribers_) {
+    if (subscriber.rendition != rendition || !wants_latest(subscriber) || !subscriber.has_room()) continue;
+    subscriber.serial = latest_->serial;
+    subscriber.has_still = false;
+    if (!rendition->key_frame) continue;
+    subscriber.in_step = rendition->encoding.codec == StreamCodec::h264;
+    deliver(*viewer, subscriber, latest_->picture, *rendition->key_frame);
   }
 }
 
-void Broadcast::sharpen() {
-  for (auto& [viewer, seat] : seats_) {
-    if (!seat.visible || seat.awaited || seat.sharp || seat.serial != shot_->serial || !seat.has_room()) continue;
-    if (loop_.now() < shot_->arrived + kStillDelay) return wake_at(shot_->arrived + kStillDelay);
-    const double bytes = std::max(seat.pacer.window().rate() * kStillSeconds, 4 * static_cast<double>(seat.last_bytes));
-    const auto lane = seat.still_lane = lane_for(still_encoding(size_for(seat), seat.pacer.rung(), bytes));
-    if (lane->busy && lane->serial != shot_->serial) continue;
-    seat.sharp = true;
-    if (lane->serial == shot_->serial && lane->key_frame) {
-      deliver(*viewer, seat, shot_->picture, *lane->key_frame);
+void Broadcast::send_stills() {
+  for (auto& [viewer, subscriber] : subscribers_) {
+    if (!subscriber.visible || subscriber.awaited || subscriber.has_still || subscriber.serial != latest_->serial ||
+        !subscriber.has_room())
+      continue;
+    if (loop_.now() < latest_->arrived + kStillDelay) return wake_at(latest_->arrived + kStillDelay);
+    const double bytes =
+        std::max(subscriber.pacer.window().rate() * kStillSeconds, 4 * static_cast<double>(subscriber.last_bytes));
+    const auto rendition = subscriber.still_rendition =
+        rendition_for(still_encoding(size_for(subscriber), subscriber.pacer.rung(), bytes));
+    if (rendition->busy && rendition->serial != latest_->serial) continue;
+    subscriber.has_still = true;
+    if (rendition->serial == latest_->serial && rendition->key_frame) {
+      deliver(*viewer, subscriber, latest_->picture, *rendition->key_frame);
       continue;
     }
-    seat.awaited = lane.get();
-    if (!lane->busy) encode(lane, true);
+    subscriber.awaited = rendition.get();
+    if (!rendition->busy) encode(rendition, true);
   }
 }
 
-void Broadcast::encode(const std::shared_ptr<Lane>& lane, bool key) {
-  lane->busy = true;
-  lane->serial = shot_->serial;
-  lane->key_frame.reset();
-  if (key) lane->last_key = loop_.now();
-  lane->encoder->encode(shot_->picture.frame, key,
-                        [self = shared_from_this(), lane, picture = shot_->picture](const auto& result) {
-                          self->on_encoded(*lane, picture, result);
-                          self->pump();
-                        });
+void Broadcast::encode(const std::shared_ptr<Rendition>& rendition, bool key) {
+  rendition->busy = true;
+  rendition->serial = latest_->serial;
+  rendition->key_frame.reset();
+  if (key) rendition->last_key = loop_.now();
+  rendition->encoder->encode(latest_->picture.frame, key,
+                             [self = shared_from_this(), rendition, picture = latest_->picture](const auto& result) {
+                               self->on_encoded(*rendition, picture, result);
+                               self->pump();
+                             });
 }
 
-void Broadcast::on_encoded(Lane& lane, const Picture& picture, const std::variant<Encoded, Error>& result) {
-  lane.busy = false;
+void Broadcast::on_encoded(Rendition& rendition, const Picture& picture, const std::variant<Encoded, Error>& result) {
+  rendition.busy = false;
   const auto* encoded = std::get_if<Encoded>(&result);
   if (encoded) metrics::time_stage(metrics::Stage::encode, encoded->milliseconds);
-  if (encoded && encoded->key) lane.key_frame = *encoded;
-  const bool overtaken = lane.encoding.is_still() && (is_changing() || !shot_ || shot_->serial != lane.serial);
-  for (auto& [viewer, seat] : seats_) {
-    if (seat.awaited != &lane) continue;
-    seat.awaited = nullptr;
+  if (encoded && encoded->key) rendition.key_frame = *encoded;
+  const bool overtaken =
+      rendition.encoding.is_still() && (is_changing() || !latest_ || latest_->serial != rendition.serial);
+  for (auto& [viewer, subscriber] : subscribers_) {
+    if (subscriber.awaited != &rendition) continue;
+    subscriber.awaited = nullptr;
     if (!encoded) {
-      seat.in_step = false;
+      subscriber.in_step = false;
       viewer->on_fault(std::get<Error>(result));
     } else if (!overtaken) {
-      deliver(*viewer, seat, picture, *encoded);
+      deliver(*viewer, subscriber, picture, *encoded);
     }
   }
 }
 
-void Broadcast::deliver(Viewer& viewer, Seat& seat, const Picture& picture, const Encoded& encoded) {
-  const std::int64_t number = seat.pacer.send(encoded.bytes->size(), loop_.now());
-  if (seat.sharp) seat.pacer.rest();
-  seat.last_bytes = encoded.bytes->size();
-  seat.urgent = false;
+void Broadcast::deliver(Viewer& viewer, Subscriber& subscriber, const Picture& picture, const Encoded& encoded) {
+  const std::int64_t number = subscriber.pacer.send(encoded.bytes->size(), loop_.now());
+  if (subscriber.has_still) subscriber.pacer.suspend();
+  subscriber.last_bytes = encoded.bytes->size();
+  subscriber.urgent = false;
   wake_at(loop_.now() + kSilenceLimit);
   metrics::count_sent_frame();
   viewer.on_frame(number, picture, encoded);
 }
 
 void Broadcast::draw_if_wanted() {
-  if (drawing_ || !is_changing()) return;
-  const bool stale = is_shot_stale();
+  if (draw_under_way_ || !is_changing()) return;
+  const bool stale = is_latest_stale();
   bool any_room = false, wanted = false;
-  for (const auto& [viewer, seat] : seats_) {
-    if (!seat.visible || !(seat.awaited ? seat.pacer.window().has_room(1) : seat.has_room())) continue;
+  for (const auto& [viewer, subscriber] : subscribers_) {
+    if (!subscriber.visible || !(subscriber.awaited ? subscriber.pacer.window().has_room(1) : subscriber.has_room()))
+      continue;
     any_room = true;
-    wanted |= (stale && !seat.awaited) || !shot_ || seat.serial == shot_->serial;
+    wanted |= (stale && !subscriber.awaited) || !latest_ || subscriber.serial == latest_->serial;
   }
   if (!any_room) clock_.note_full_links();
   if (!wanted) return;
 
-  // At a low frame rate, a change does not wait for the next beat.
+  // At a low frame rate, a change does not wait for the next advance.
   const Instant now = loop_.now();
-  const bool changed = !shot_ || shot_->picture.revision < play_state_.revision;
+  const bool changed = !latest_ || latest_->picture.revision < play_state_.revision;
   DrawOrder order{.late = !play_state_.playing,
                   .with_totals = now >= totals_due_ || (!play_state_.playing && totals_are_cheap_),
                   .for_video = is_all_video()};
   if (play_state_.playing && now >= clock_.due()) {
-    const FrameClock::Beat beat = clock_.take(now);
-    order.frames = beat.frames;
-    order.late = beat.late;
-    if (beat.late) metrics::count_late_frame();
-  } else if (play_state_.playing && !(changed && clock_.due() - now > kShotLife)) {
+    const FrameClock::Advance advance = clock_.take(now);
+    order.frames = advance.frames;
+    order.late = advance.late;
+    if (advance.late) metrics::count_late_frame();
+  } else if (play_state_.playing && !(changed && clock_.due() - now > kDrawingLife)) {
     return wake_at(clock_.due());
   }
-  for (const auto& [viewer, seat] : seats_) std::ranges::copy(viewer->watched(), std::back_inserter(order.watched));
+  for (const auto& [viewer, subscriber] : subscribers_)
+    std::ranges::copy(viewer->watched(), std::back_inserter(order.watched));
   const int undrawn = std::max(order.frames - 1, 0);
-  order.stop = drawing_.emplace().get_token();
+  order.stop = draw_under_way_.emplace().get_token();
   pipeline_->draw(std::move(order), [self = shared_from_this(), revision = play_state_.revision, undrawn](auto result) {
     self->count_skipped(undrawn);
     self->on_drawn(std::move(result), revision);
@@ -338,31 +350,31 @@ void Broadcast::draw_if_wanted() {
   });
 }
 
-// A viewer misses the frames that nobody had room for, and each shot that is replaced before it has taken it.
+// A viewer misses the frames that nobody had room for, and each drawing that is replaced before it has taken it.
 void Broadcast::count_skipped(int undrawn) const {
-  for (const auto& [viewer, seat] : seats_) {
-    if (!seat.visible || seat.serial == 0 || !shot_) continue;
-    metrics::count_skipped_frames(undrawn + (seat.serial == shot_->serial ? 0 : 1));
+  for (const auto& [viewer, subscriber] : subscribers_) {
+    if (!subscriber.visible || subscriber.serial == 0 || !latest_) continue;
+    metrics::count_skipped_frames(undrawn + (subscriber.serial == latest_->serial ? 0 : 1));
   }
 }
 
 void Broadcast::on_drawn(std::variant<Picture, Error> result, std::uint64_t revision) {
-  const bool abandoned = std::exchange(drawing_, std::nullopt)->stop_requested();
+  const bool abandoned = std::exchange(draw_under_way_, std::nullopt)->stop_requested();
   if (abandoned) return;
   clock_.note_drawn(loop_.now());
   if (auto* picture = std::get_if<Picture>(&result)) {
     metrics::time_stage(metrics::Stage::step, picture->cost.step_ms);
     metrics::time_stage(metrics::Stage::draw, picture->cost.draw_ms + picture->cost.read_ms);
     if (picture->totals) {
-      // They come often enough for a smooth plot, if that takes no more than a hundredth of the time.
+      // Totals come often enough for a smooth plot, if that takes no more than a hundredth of the time.
       totals_due_ = loop_.now() + std::clamp<Duration>(100 * picture->totals_cost, 55ms, 1s);
       totals_are_cheap_ = picture->totals_cost < 2ms;
     }
-    shot_ = Shot{.picture = std::move(*picture), .serial = ++shots_, .arrived = loop_.now()};
+    latest_ = Drawing{.picture = std::move(*picture), .serial = ++drawings_, .arrived = loop_.now()};
     return;
   }
   failed_revision_ = revision;
-  for (const auto& [viewer, seat] : seats_) viewer->on_fault(std::get<Error>(result));
+  for (const auto& [viewer, subscriber] : subscribers_) viewer->on_fault(std::get<Error>(result));
 }
 
 }  // namespace carom

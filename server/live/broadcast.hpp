@@ -1,9 +1,9 @@
-// Takes one session's pictures to all its viewers. It decides when to draw, what to encode and for whom, and does none
-// of that work itself. It belongs to the network thread.
+// Decides when to draw a session's picture, how to encode it and which viewers get it, and leaves that work to a
+// pipeline. A broadcast belongs to the network thread.
 //
 // Nothing queues. There is one newest picture, and a viewer gets it when its window has room. The next is drawn while
 // this one is encoded, and no further ahead, so a change is never more than two frames from the screen. Viewers with
-// the same encoding sit in one lane and share its encoder.
+// the same encoding share one rendition, which has one encoder.
 #pragma once
 
 #include <map>
@@ -21,7 +21,7 @@ namespace carom {
 // A viewer must not call the broadcast from within these.
 class Viewer {
  public:
-  enum class Farewell { session_ended, silent };
+  enum class Removal { session_ended, silent };
 
   virtual ~Viewer() = default;
 
@@ -30,13 +30,13 @@ class Viewer {
   virtual void on_event(const Event& /*event*/) {}
   virtual std::span<const std::int64_t> watched() const { return {}; }  // The particles that it wants numbers for.
   virtual void on_fault(const Error& error) = 0;
-  virtual void on_dismissed(Farewell why) = 0;  // It has left.
+  virtual void on_removed(Removal why) = 0;  // The viewer is no longer in the broadcast.
 };
 
 struct ViewerNeeds {
   StreamCodec codec = StreamCodec::jpeg;
   Size cap{kMaxVideoSide, kMaxVideoSide};
-  bool fixed_size = false;  // For players that cannot follow a change of size.
+  bool fixed_size = false;  // Some players cannot follow a change of size.
 };
 
 struct PlayState {
@@ -64,58 +64,58 @@ class Broadcast : public std::enable_shared_from_this<Broadcast> {
   void set_visible(Viewer& viewer, bool visible);
 
  private:
-  struct Shot {
+  struct Drawing {
     Picture picture;
     std::uint64_t serial;
     Instant arrived;
   };
 
-  struct Lane {
+  struct Rendition {
     Encoding encoding;
     std::unique_ptr<StreamEncoder> encoder;
     bool busy = false;
     std::optional<Instant> last_key;
-    std::uint64_t serial = 0;          // Of the last shot that it took,
-    std::optional<Encoded> key_frame;  // and what came of it, if that stands alone.
+    std::uint64_t serial = 0;          // The last drawing that it encoded.
+    std::optional<Encoded> key_frame;  // The result, if that is a key frame.
   };
 
-  struct Seat {
+  struct Subscriber {
     ViewerNeeds needs;
     Pacer pacer;
-    std::shared_ptr<Lane> lane, still_lane;
-    const Lane* awaited = nullptr;  // The lane that is encoding its next frame.
-    std::uint64_t serial = 0;       // Of the last shot that it was given or promised.
+    std::shared_ptr<Rendition> rendition, still_rendition;
+    const Rendition* awaited = nullptr;  // The rendition that is encoding its next frame.
+    std::uint64_t serial = 0;            // The last drawing that the viewer was given or promised.
     std::size_t last_bytes = 0;
     Instant visible_since;
     bool visible = true;
-    bool in_step = false;  // It has had each of its lane's frames since a key frame.
-    bool urgent = false;   // It has nothing to show, and may have dropped frames without a word.
-    bool sharp = false;    // It has had the still of that shot.
+    bool in_step = false;  // The viewer has had each of its rendition's frames since a key frame.
+    bool urgent = false;   // The viewer has nothing to show, and may have dropped frames silently.
+    bool has_still = false;
 
     bool has_room() const { return urgent ? pacer.window().can_stretch() : pacer.window().has_room(); }
     void start_over();
   };
 
-  Seat* seat_of(Viewer& viewer);
+  Subscriber* subscriber_of(Viewer& viewer);
   bool is_all_video() const;
   bool is_changing() const;
-  bool is_shot_stale() const;
-  bool wants_shot(const Seat& seat) const;
+  bool is_latest_stale() const;
+  bool wants_latest(const Subscriber& subscriber) const;
 
   void schedule();
   void wake_at(Instant time);
   void pump();
-  void dismiss_silent();
+  void remove_silent();
   void go_idle();
-  void assign_lanes();
-  std::shared_ptr<Lane> lane_for(const Encoding& encoding);
-  Size size_for(const Seat& seat) const;
-  void feed(const std::shared_ptr<Lane>& lane);
-  void serve_latecomers(const std::shared_ptr<Lane>& lane);
-  void sharpen();
-  void encode(const std::shared_ptr<Lane>& lane, bool key);
-  void on_encoded(Lane& lane, const Picture& picture, const std::variant<Encoded, Error>& result);
-  void deliver(Viewer& viewer, Seat& seat, const Picture& picture, const Encoded& encoded);
+  void assign_renditions();
+  std::shared_ptr<Rendition> rendition_for(const Encoding& encoding);
+  Size size_for(const Subscriber& subscriber) const;
+  void feed(const std::shared_ptr<Rendition>& rendition);
+  void serve_latecomers(const std::shared_ptr<Rendition>& rendition);
+  void send_stills();
+  void encode(const std::shared_ptr<Rendition>& rendition, bool key);
+  void on_encoded(Rendition& rendition, const Picture& picture, const std::variant<Encoded, Error>& result);
+  void deliver(Viewer& viewer, Subscriber& subscriber, const Picture& picture, const Encoded& encoded);
   void draw_if_wanted();
   void count_skipped(int undrawn) const;
   void on_drawn(std::variant<Picture, Error> result, std::uint64_t revision);
@@ -124,12 +124,12 @@ class Broadcast : public std::enable_shared_from_this<Broadcast> {
   std::unique_ptr<Pipeline> pipeline_;
   PlayState play_state_;
   FrameClock clock_;
-  std::map<Viewer*, Seat> seats_;
-  std::vector<std::shared_ptr<Lane>> lanes_;
-  std::optional<Shot> shot_;
-  std::uint64_t shots_ = 0;
-  std::optional<std::stop_source> drawing_;
-  std::optional<std::uint64_t> failed_revision_;  // Not to be drawn again.
+  std::map<Viewer*, Subscriber> subscribers_;
+  std::vector<std::shared_ptr<Rendition>> renditions_;
+  std::optional<Drawing> latest_;
+  std::uint64_t drawings_ = 0;
+  std::optional<std::stop_source> draw_under_way_;
+  std::optional<std::uint64_t> failed_revision_;  // A revision that failed to draw is not tried again.
   Instant totals_due_;
   bool totals_are_cheap_ = false;
   std::set<Instant> alarms_;

@@ -14,7 +14,7 @@ namespace {
 
 constexpr const char* kJpegEncoder = "libjpeg-turbo";
 
-// The work itself, on whichever thread.
+// Encodes frames on the calling thread.
 class Compressor {
  public:
   Compressor(const Encoding& encoding, int cores) : encoding_(encoding), cores_(cores) {}
@@ -46,7 +46,7 @@ class Compressor {
             .encoder = kJpegEncoder};
   }
 
-  // The best that fits: quality gives way first, down to where blocks would show, and then size.
+  // Makes the best still that fits: quality gives way first, down to where blocks would show, and then size.
   Encoded still(const Frame& frame) {
     constexpr std::array<JpegOptions, 3> kChoices{{{95, true}, {80}, {60}}};
     const Size least = encoding_.least_size;

@@ -12,9 +12,9 @@ namespace carom {
 // slow to make are not: the scene slows down and never catches up, since catching up would be more work still.
 class FrameClock {
  public:
-  struct Beat {
-    int frames;  // To move on by.
-    bool late;   // Through the server's own slowness.
+  struct Advance {
+    int frames;  // How far time moves on.
+    bool late;   // The server itself was too slow.
   };
 
   void set_fps(double fps) { period_ = as_duration(1 / fps); }
@@ -31,14 +31,14 @@ class FrameClock {
   // A long draw, such as the one after a far seek, is not the links' doing.
   void note_drawn(Instant now) { due_ = std::max(due_, now - std::chrono::milliseconds{100}); }
 
-  // Call it at or after the due time.
-  Beat take(Instant now) {
+  // Must be called at or after the due time.
+  Advance take(Instant now) {
     const Duration lateness = std::min<Duration>(now - due_, std::chrono::seconds{1});
-    const Beat beat{.frames = waited_for_links_ ? 1 + static_cast<int>(lateness / period_) : 1,
-                    .late = !waited_for_links_ && lateness > period_ / 2};
-    due_ = std::max(due_ + beat.frames * period_, now);
+    const Advance advance{.frames = waited_for_links_ ? 1 + static_cast<int>(lateness / period_) : 1,
+                          .late = !waited_for_links_ && lateness > period_ / 2};
+    due_ = std::max(due_ + advance.frames * period_, now);
     waited_for_links_ = false;
-    return beat;
+    return advance;
   }
 
  private:

@@ -8,7 +8,7 @@
 
 namespace carom {
 
-// Frames go round, because fresh memory for each would cost as much as drawing it.
+// Frames are reused, because fresh memory for each would cost as much as drawing it.
 class FramePool : public std::enable_shared_from_this<FramePool> {
  public:
   std::shared_ptr<Frame> take(Size size) {

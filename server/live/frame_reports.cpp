@@ -1,78 +1,90 @@
 #include "server/live/frame_reports.hpp"
 
-#include <fmt/format.h>
-
 #include <algorithm>
 #include <cmath>
+
+#include "protocol/json/writing.hpp"
 
 namespace carom {
 namespace {
 
 using namespace std::chrono_literals;
 
-// JSON has no infinity and no NaN.
-std::string number(double value) { return std::isfinite(value) ? fmt::format("{}", value) : "null"; }
-
-std::string numbers(std::span<const double> values) {
-  std::string text;
-  for (const double value : values) text += (text.empty() ? '[' : ',') + number(value);
-  return text + ']';
+Json numbers(std::span<const double> values) {
+  Json list = Json::array();
+  for (const double value : values) list.push_back(json_number(value));
+  return list;
 }
 
-std::string view_json(const std::optional<View>& view) {
-  if (!view) return "null";
+Json view_json(const std::optional<View>& view) {
+  if (!view) return nullptr;
   if (const auto* plane = std::get_if<PlaneView>(&*view)) {
-    return fmt::format(R"({{"center":{},"width":{},"height":{}}})", numbers(plane->center), number(plane->width),
-                       number(plane->height));
+    return {{"center", numbers(plane->center)},
+            {"width", json_number(plane->width)},
+            {"height", json_number(plane->height)}};
   }
   const auto& space = std::get<SpaceView>(*view);
-  return fmt::format(R"({{"target":{},"distance":{},"yaw":{},"pitch":{},"fov":{}}})", numbers(space.target),
-                     number(space.distance), number(space.yaw), number(space.pitch), number(space.fov));
+  return {{"target", numbers(space.target)},
+          {"distance", json_number(space.distance)},
+          {"yaw", json_number(space.yaw)},
+          {"pitch", json_number(space.pitch)},
+          {"fov", json_number(space.fov)}};
 }
 
-std::string speeds_json(const std::optional<SpeedHistogram>& speeds) {
-  if (!speeds) return "null";
-  return fmt::format(R"({{"bin_width":{},"counts":{}}})", number(speeds->bin_width), numbers(speeds->counts));
+Json totals_json(const Totals& totals, PlaybackTime time) {
+  Json speeds;
+  if (totals.speeds)
+    speeds = {{"bin_width", json_number(totals.speeds->bin_width)}, {"counts", numbers(totals.speeds->counts)}};
+  return {{"time", json_number(to_seconds(time))},
+          {"count", totals.count},
+          {"kinetic", json_number(totals.kinetic)},
+          {"potential", json_number(totals.potential)},
+          {"work", json_number(totals.work)},
+          {"momentum", numbers(totals.momentum)},
+          {"collisions", totals.collisions},
+          {"speeds", std::move(speeds)}};
 }
 
-std::string totals_json(const Totals& totals, PlaybackTime time) {
-  return fmt::format(
-      R"({{"time":{},"count":{},"kinetic":{},"potential":{},"momentum":{},"collisions":{},"speeds":{}}})",
-      to_seconds(time), totals.count, number(totals.kinetic), number(totals.potential), numbers(totals.momentum),
-      totals.collisions, speeds_json(totals.speeds));
-}
-
-// The header's `watched` member, with this viewer's particles among those of all viewers.
-std::string watched_member(const Picture& picture, std::span<const std::int64_t> ids) {
-  if (!picture.watched || ids.empty()) return "";
-  const auto& [time, totals, probes] = *picture.watched;
-  std::vector<std::string> particles;
-  for (const std::int64_t id : ids) {
-    const auto found = std::ranges::find(probes, id, &Probe::id);
-    if (found == probes.end()) continue;
-    particles.push_back(fmt::format(R"({{"id":{},"position":{},"velocity":{},"acceleration":{},"mass":{}}})", id,
-                                    numbers(found->position), numbers(found->velocity), numbers(found->acceleration),
-                                    number(found->mass)));
-  }
-  return fmt::format(R"(,"watched":{{"t":{},"totals":{},"particles":[{}]}})", number(time),
-                     totals_json(totals, picture.time), fmt::join(particles, ","));
-}
+double rounded(double value, double steps_in_one) { return std::round(value * steps_in_one) / steps_in_one; }
 
 }  // namespace
 
-std::string event_message(const Event& event) {
-  return fmt::format(R"({{"type":"event","t":{},"id":{},"event":{},"position":{},"velocity":{},"pauses":{}{}}})",
-                     number(event.time), event.id, json_string(event.name), numbers(event.position),
-                     numbers(event.velocity), event.pauses,
-                     event.fault.empty() ? "" : R"(,"fault":)" + json_string(event.fault));
+Json watched_json(const Watched& watched, PlaybackTime time, std::span<const std::int64_t> ids) {
+  Json particles = Json::array();
+  for (const std::int64_t id : ids) {
+    const auto found = std::ranges::find(watched.particles, id, &Probe::id);
+    if (found == watched.particles.end()) continue;
+    particles.push_back({{"id", id},
+                         {"position", numbers(found->position)},
+                         {"velocity", numbers(found->velocity)},
+                         {"acceleration", numbers(found->acceleration)},
+                         {"mass", json_number(found->mass)}});
+  }
+  return {{"t", json_number(watched.simulated_time)},
+          {"totals", totals_json(watched.totals, time)},
+          {"particles", std::move(particles)}};
+}
+
+Json event_json(const Event& event) {
+  Json json{{"type", "event"},       {"t", json_number(event.time)},        {"id", event.id},
+            {"event", event.name},   {"position", numbers(event.position)}, {"velocity", numbers(event.velocity)},
+            {"pauses", event.pauses}};
+  if (!event.fault.empty()) json["fault"] = event.fault;
+  return json;
 }
 
 std::string frame_prefix(std::int64_t number, const Picture& picture, const Encoded& encoded, std::int64_t applied,
                          std::span<const std::int64_t> watched) {
-  const std::string header =
-      fmt::format(R"({{"frame":{},"codec":"{}","key":{},"width":{},"height":{},"time":{},"applied":{},"view":{}{}}})",
-                  number, codec_name(encoded.codec), encoded.key, encoded.size.width, encoded.size.height,
-                  to_seconds(picture.time), applied, view_json(picture.view), watched_member(picture, watched));
+  Json json{{"frame", number},
+            {"codec", codec_name(encoded.codec)},
+            {"key", encoded.key},
+            {"width", encoded.size.width},
+            {"height", encoded.size.height},
+            {"time", json_number(to_seconds(picture.time))},
+            {"applied", applied},
+            {"view", view_json(picture.view)}};
+  if (picture.watched && !watched.empty()) json["watched"] = watched_json(*picture.watched, picture.time, watched);
+  const std::string header = dump_json(json);
   std::string prefix;
   for (int byte = 0; byte < 4; ++byte) prefix += static_cast<char>(header.size() >> (8 * byte));
   return prefix + header;
@@ -88,13 +100,14 @@ std::optional<std::string> StatsMeter::add(const Picture& picture, const Encoded
                  encoded.milliseconds};
   bool has_news = false;
   if (picture.totals) {
-    std::string totals = totals_json(*picture.totals, picture.time);
+    std::string totals = dump_json(totals_json(*picture.totals, picture.time));
     has_news = totals != totals_;
     totals_ = std::move(totals);
   }
   if (now - std::exchange(last_frame_, now) > kPause || !sums_) {
     sums_ = Sums{.start = now};
-    timings_ = timings_json(one, 0);
+    shown_ = one;
+    per_second_ = 0;
   } else {
     sums_->frames += one.frames;
     sums_->bytes += one.bytes;
@@ -103,17 +116,19 @@ std::optional<std::string> StatsMeter::add(const Picture& picture, const Encoded
     sums_->encode_ms += one.encode_ms;
   }
   if (const double seconds = in_seconds(now - sums_->start); seconds >= 1) {
-    timings_ = timings_json(*std::exchange(sums_, Sums{.start = now}), 1 / seconds);
+    shown_ = *std::exchange(sums_, Sums{.start = now});
+    per_second_ = 1 / seconds;
     has_news = true;
   }
   if (!has_news) return std::nullopt;
-  return fmt::format(R"({{"type":"stats",{},"encoder":"{}","totals":{}}})", timings_, encoded.encoder, totals_);
-}
-
-std::string StatsMeter::timings_json(const Sums& sums, double per_second) {
-  return fmt::format(R"("fps":{:.1f},"step_ms":{:.2f},"draw_ms":{:.2f},"encode_ms":{:.2f},"bitrate":{:.0f})",
-                     sums.frames * per_second, sums.step_ms / sums.frames, sums.draw_ms / sums.frames,
-                     sums.encode_ms / sums.frames, 8 * sums.bytes * per_second);
+  return with_member(dump_json({{"type", "stats"},
+                                {"fps", rounded(shown_.frames * per_second_, 10)},
+                                {"step_ms", rounded(shown_.step_ms / shown_.frames, 100)},
+                                {"draw_ms", rounded(shown_.draw_ms / shown_.frames, 100)},
+                                {"encode_ms", rounded(shown_.encode_ms / shown_.frames, 100)},
+                                {"bitrate", std::llround(8 * shown_.bytes * per_second_)},
+                                {"encoder", encoded.encoder}}),
+                     "totals", totals_);
 }
 
 }  // namespace carom

@@ -13,7 +13,10 @@ namespace carom {
 std::string frame_prefix(std::int64_t number, const Picture& picture, const Encoded& encoded, std::int64_t applied,
                          std::span<const std::int64_t> watched);
 
-std::string event_message(const Event& event);
+// The particles of `ids` among those that were probed, with the totals.
+Json watched_json(const Watched& watched, PlaybackTime time, std::span<const std::int64_t> ids);
+
+Json event_json(const Event& event);
 
 // Averages one viewer's frames.
 class StatsMeter {
@@ -28,10 +31,10 @@ class StatsMeter {
     double frames = 0, bytes = 0, step_ms = 0, draw_ms = 0, encode_ms = 0;
   };
 
-  static std::string timings_json(const Sums& sums, double per_second);
-
   std::optional<Sums> sums_;
-  std::string timings_, totals_ = "null";
+  Sums shown_;  // The last whole second, which messages report.
+  double per_second_ = 0;
+  std::string totals_ = "null";
   Instant last_frame_;
 };
 

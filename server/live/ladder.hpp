@@ -21,8 +21,8 @@ inline constexpr int kLowestRung = 14;
 struct Encoding {
   StreamCodec codec = StreamCodec::jpeg;
   Size size;
-  double fps = 0;               // For H.264.
-  std::size_t frame_bytes = 0;  // For H.264 the most that frames average; for a still the most that it should take.
+  double fps = 0;               // Only H.264 has a frame rate.
+  std::size_t frame_bytes = 0;  // The limit on H.264's average frame, or on a still.
   int quality = 0;              // JPEG's quality, which for a still is the least, or H.264's quantizer.
   Size least_size;              // Set for a still alone, which shrinks towards it to fit its bytes.
 

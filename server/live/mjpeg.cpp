@@ -21,8 +21,8 @@ class MjpegViewer final : public Viewer {
   // Gives nothing once the stream is over.
   std::optional<Part> next(const std::stop_token& stop) {
     std::unique_lock lock(mutex_);
-    changed_.wait(lock, stop, [&] { return dismissed_ || !parts_.empty(); });
-    if (dismissed_ || stop.stop_requested()) return std::nullopt;
+    changed_.wait(lock, stop, [&] { return removed_ || !parts_.empty(); });
+    if (removed_ || stop.stop_requested()) return std::nullopt;
     Part part = std::move(parts_.front());
     parts_.pop_front();
     return part;
@@ -36,9 +36,9 @@ class MjpegViewer final : public Viewer {
 
   void on_fault(const Error&) override {}  // The format has no way to tell.
 
-  void on_dismissed(Farewell) override {
+  void on_removed(Removal) override {
     const std::scoped_lock lock(mutex_);
-    dismissed_ = true;
+    removed_ = true;
     changed_.notify_one();
   }
 
@@ -46,7 +46,7 @@ class MjpegViewer final : public Viewer {
   std::mutex mutex_;
   std::condition_variable_any changed_;
   std::deque<Part> parts_;
-  bool dismissed_ = false;
+  bool removed_ = false;
 };
 
 void stream_frames(const std::shared_ptr<Session>& session, EventLoop& loop, const std::stop_token& stop,

@@ -40,7 +40,7 @@ void Pacer::acknowledge(std::int64_t frame, Instant now) {
   if (frame == 1 && receipt.round_trip > kShortestTrial) descend(kLowestFullSizeRung, now);
 }
 
-void Pacer::rest() {
+void Pacer::suspend() {
   trial_.reset();
   trial_after_frame_ = window_.last_sent();
 }
@@ -90,7 +90,7 @@ void Pacer::descend(int rungs, Instant now) {
   stride_ = 1;
   if (climbed_at_ && now - *climbed_at_ < kRecent) patience_ = std::min(patience_ * 2, kMostPatience);
   climbed_at_.reset();
-  rest();
+  suspend();
 }
 
 void Pacer::climb(int rungs, Instant now) {
@@ -98,7 +98,7 @@ void Pacer::climb(int rungs, Instant now) {
   rung_ = std::max(0, rung_ - rungs);
   stride_ = std::min(2 * rungs, 4);
   climbed_at_ = now;
-  rest();
+  suspend();
 }
 
 }  // namespace carom

@@ -23,12 +23,12 @@ class Pacer {
   void acknowledge(std::int64_t frame, Instant now);
 
   // Frames stop for a reason other than the link, so what follows says nothing about it.
-  void rest();
+  void suspend();
   // A shared encoder went on without this viewer.
   void fall_behind(Instant now);
 
  private:
-  // A spell of steady sending at one rung.
+  // A period of steady sending at one rung.
   struct Trial {
     Instant start;
     int frames = 0;
@@ -48,8 +48,8 @@ class Pacer {
   std::optional<Trial> trial_;
   std::int64_t trial_after_frame_ = 0;
   Instant counted_until_;
-  int stride_ = 1;                               // Of the next climb. It doubles while climbs go well.
-  Duration patience_ = std::chrono::seconds{1};  // Before a climb. It doubles when one has to be taken back.
+  int stride_ = 1;                               // The rungs of the next climb, doubled while climbs go well.
+  Duration patience_ = std::chrono::seconds{1};  // The wait before a climb, doubled when one fails.
   std::optional<Instant> climbed_at_, fell_behind_at_;
   double rate_when_behind_ = 0;
 };

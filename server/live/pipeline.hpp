@@ -19,11 +19,11 @@
 namespace carom {
 
 struct DrawOrder {
-  int frames = 0;  // To move on by first, if the session is still playing.
+  int frames = 0;  // Time first moves on by this many frames, if the session still plays.
   bool late = false;
   bool with_totals = false;
   bool for_video = false;             // Every viewer takes it as H.264 of its own size.
-  std::vector<std::int64_t> watched;  // Particles' ids.
+  std::vector<std::int64_t> watched;  // The ids of the particles to probe.
   std::stop_token stop;
 };
 
@@ -35,7 +35,7 @@ struct Watched {
 
 struct Picture {
   std::shared_ptr<const Frame> frame;  // Its pixels may still be on their way.
-  std::uint64_t revision = 0;          // It reflects the session's changes up to this one.
+  std::uint64_t revision = 0;          // The picture reflects the session's changes up to this one.
   PlaybackTime time{};
   std::optional<View> view;
   FrameCost cost;
@@ -51,13 +51,13 @@ struct Encoded {
   bool key = true;
   double milliseconds = 0;
   std::string encoder;
-  double waited_ms = 0;  // For a device to finish the picture.
+  double waited_ms = 0;  // The time spent waiting for a device to finish the picture.
 };
 
 template <typename Result>
 using Callback = std::function<void(std::variant<Result, Error>)>;
 
-// It takes one frame at a time.
+// An encoder takes one frame at a time.
 class StreamEncoder {
  public:
   virtual ~StreamEncoder() = default;
@@ -70,7 +70,7 @@ class Pipeline {
 
   virtual void draw(DrawOrder order, Callback<Picture> done) = 0;
   virtual std::unique_ptr<StreamEncoder> make_encoder(const Encoding& encoding) = 0;
-  virtual void rest() = 0;  // Nobody is watching, so spare buffers can go.
+  virtual void release_buffers() = 0;  // Called when nobody is watching.
 };
 
 }  // namespace carom

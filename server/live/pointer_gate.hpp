@@ -7,18 +7,18 @@
 #include <optional>
 #include <utility>
 
-#include "server/live/session.hpp"
+#include "server/live/session_state.hpp"
 
 namespace carom {
 
 class PointerGate {
  public:
-  using Pass = std::function<void(std::int64_t seq, Session::Change change)>;
+  using Pass = std::function<void(std::int64_t seq, SessionChange change)>;
 
   explicit PointerGate(Pass pass) : pass_(std::move(pass)) {}
 
   // Takes each of the viewer's changes, in order. `is_busy` says whether an earlier one awaits its answer.
-  void take(std::int64_t seq, Session::Change change, bool is_busy) {
+  void take(std::int64_t seq, SessionChange change, bool is_busy) {
     const auto* command = std::get_if<Command>(&change);
     if (command != nullptr && command->type() == Command::Type::pointer) {
       const State next{.is_present = (*command)["position"].is_set() || (*command)["screen"].is_set(),

@@ -9,8 +9,8 @@ namespace {
 using namespace std::chrono_literals;
 
 constexpr double kFirstWindowBytes = 64 << 10;
-constexpr double kQueueSeconds = 0.06;   // Beyond the round trip. It is also what lets the measured rate grow.
-constexpr double kStretchSeconds = 0.1;  // Beyond that.
+constexpr double kQueueSeconds = 0.06;   // The queue allowed beyond a round trip lets the measured rate grow.
+constexpr double kStretchSeconds = 0.1;  // An overdrawn window may hold this much more.
 constexpr double kMostFrames = 128;
 constexpr Duration kRateMemory = 1500ms;
 constexpr Duration kRoundTripLife = 4s;
@@ -31,35 +31,35 @@ double SendWindow::byte_limit() const {
 }
 
 bool SendWindow::has_room(int ahead) const {
-  const std::size_t frames = flights_.size() + ahead;
+  const std::size_t frames = in_flight_.size() + ahead;
   const auto bytes = static_cast<double>(bytes_in_flight_ + ahead * last_bytes_);
   return frames == 0 || (frames < frame_limit() && bytes < byte_limit());
 }
 
 bool SendWindow::can_stretch() const {
-  if (flights_.size() < 2 || has_room()) return true;
+  if (in_flight_.size() < 2 || has_room()) return true;
   const double round_trip = in_seconds(least_round_trip());
   const double bytes = std::max(byte_limit(), rate() * (round_trip + kQueueSeconds + kStretchSeconds));
   const auto frames = frame_limit() + static_cast<std::size_t>(std::ceil(fps_ * kStretchSeconds));
-  return flights_.size() < frames && static_cast<double>(bytes_in_flight_) < bytes;
+  return in_flight_.size() < frames && static_cast<double>(bytes_in_flight_) < bytes;
 }
 
 std::int64_t SendWindow::send(std::size_t bytes, Instant now) {
-  if (flights_.empty()) delivered_at_ = now;
-  flights_.push_back({.bytes = bytes, .sent = now, .delivered = delivered_, .delivered_at = delivered_at_});
+  if (in_flight_.empty()) delivered_at_ = now;
+  in_flight_.push_back({.bytes = bytes, .sent = now, .delivered = delivered_, .delivered_at = delivered_at_});
   bytes_in_flight_ += bytes;
   last_bytes_ = bytes;
   return ++last_sent_;
 }
 
 SendWindow::Receipt SendWindow::acknowledge(std::int64_t frame, Instant now) {
-  const std::int64_t count = std::min(frame, last_sent_) - (last_sent_ - std::ssize(flights_));
+  const std::int64_t count = std::min(frame, last_sent_) - (last_sent_ - std::ssize(in_flight_));
   if (count <= 0) return {};
-  const Flight newest = flights_[count - 1];
+  const SentFrame newest = in_flight_[count - 1];
   for (std::int64_t i = 0; i < count; ++i) {
-    delivered_ += flights_.front().bytes;
-    bytes_in_flight_ -= flights_.front().bytes;
-    flights_.pop_front();
+    delivered_ += in_flight_.front().bytes;
+    bytes_in_flight_ -= in_flight_.front().bytes;
+    in_flight_.pop_front();
   }
   delivered_at_ = now;
   const double seconds = std::max(in_seconds(now - newest.delivered_at), 1e-4);
@@ -69,8 +69,8 @@ SendWindow::Receipt SendWindow::acknowledge(std::int64_t frame, Instant now) {
 }
 
 std::optional<Instant> SendWindow::oldest_unacknowledged() const {
-  if (flights_.empty()) return std::nullopt;
-  return flights_.front().sent;
+  if (in_flight_.empty()) return std::nullopt;
+  return in_flight_.front().sent;
 }
 
 void SendWindow::note_rate(double rate, Instant now) {

@@ -1,5 +1,6 @@
 // How much one viewer may have on its way: enough to keep its link busy, and so little more that nothing waits long.
-// It learns the link from acknowledgements alone, much as BBR does: its least round trip, and its greatest recent rate.
+// The window learns the link from acknowledgements alone, much as BBR does: its least round trip, and its greatest
+// recent rate.
 #pragma once
 
 #include <cstddef>
@@ -14,7 +15,7 @@ namespace carom {
 class SendWindow {
  public:
   struct Receipt {
-    int frames = 0;  // Newly acknowledged.
+    int frames = 0;  // How many are newly acknowledged.
     Duration round_trip{};
   };
 
@@ -22,12 +23,12 @@ class SendWindow {
 
   // Whether a frame may go, after `ahead` others like the last.
   bool has_room(int ahead = 0) const;
-  // Whether a frame may go that it would cost more to miss.
+  // Whether a frame may overdraw the window, because skipping it would force a key frame.
   bool can_stretch() const;
 
   // Returns the frame's number, from 1.
   std::int64_t send(std::size_t bytes, Instant now);
-  // Of that frame and all before it.
+  // Acknowledges that frame and all before it.
   Receipt acknowledge(std::int64_t frame, Instant now);
 
   // Lets the link run empty and measures it afresh. A round trip includes the time that a frame takes to cross, so it
@@ -41,11 +42,11 @@ class SendWindow {
   double rate() const { return rates_.empty() ? 0 : rates_.front().rate; }  // Bytes a second.
 
  private:
-  struct Flight {
+  struct SentFrame {
     std::size_t bytes;
     Instant sent;
-    std::uint64_t delivered;  // How much had arrived when it left,
-    Instant delivered_at;     // and since when.
+    std::uint64_t delivered;  // The bytes that had arrived when this frame was sent.
+    Instant delivered_at;     // When the last of those arrived.
   };
 
   struct RateSample {
@@ -53,7 +54,7 @@ class SendWindow {
     double rate;
   };
 
-  // A spell of sending less than the link carries, so that its queue empties and the true round trip shows.
+  // A period of sending less than the link carries, so that its queue empties and the true round trip shows.
   struct Probe {
     double share;
     Instant from, until;
@@ -66,12 +67,12 @@ class SendWindow {
   void note_round_trip(Instant sent, Instant now);
 
   double fps_ = 60;
-  std::deque<Flight> flights_;
+  std::deque<SentFrame> in_flight_;
   std::int64_t last_sent_ = 0;
   std::size_t bytes_in_flight_ = 0, last_bytes_ = 0;
   std::uint64_t delivered_ = 0;
   Instant delivered_at_;
-  std::deque<RateSample> rates_;  // Falling, so the greatest is first.
+  std::deque<RateSample> rates_;  // Rates fall along the list, so the greatest is first.
   std::optional<Duration> least_round_trip_;
   Instant confirmed_at_;
   std::optional<Probe> probe_;

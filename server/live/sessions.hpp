@@ -12,7 +12,7 @@ namespace carom {
 // All of a server's sessions. Any thread may use it.
 class Sessions {
  public:
-  // One that has had no viewer and no request for `timeout` is closed.
+  // A session that has had no viewer and no request for `timeout` is closed.
   Sessions(const LiveContext& context, std::size_t limit, std::chrono::seconds timeout);
   Sessions(const Sessions&) = delete;
   Sessions& operator=(const Sessions&) = delete;
@@ -23,7 +23,7 @@ class Sessions {
 
   // Throws `too_many` at the server's limit, or at its starter's.
   std::shared_ptr<Session> create(const SessionSetup& setup);
-  // Throws `not_found`, and the same for one that is not the caller's to reach.
+  // Throws `not_found`, also for a session that is not the caller's to reach.
   std::shared_ptr<Session> find(std::string_view id, const Caller& caller) const;
   std::vector<std::shared_ptr<Session>> list() const;  // Oldest first.
   void remove(const std::shared_ptr<Session>& session);

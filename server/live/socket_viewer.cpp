@@ -24,7 +24,7 @@ using CloseCode = http::Socket::CloseCode;
 
 constexpr Duration kHelloTimeout = 30s;
 constexpr Duration kStateGap = 101ms;
-constexpr Duration kPongTimeout = 2s;  // After the time that the slowest link would take over the state.
+constexpr Duration kPongTimeout = 2s;  // This is added to the time that the slowest link needs for a state.
 constexpr double kSlowestBytesASecond = 32e3;
 constexpr int kMaxPendingChanges = 32;
 constexpr int kMaxEventsAFrame = 256;
@@ -93,7 +93,7 @@ class SocketViewer final : public http::SocketListener,
   void on_closed() override {
     session_->broadcast().leave(*this);
     if (pointer_.is_present()) {
-      pointer_.take(0, Command::from_json(Document::parse(R"({"type": "pointer"})").json()), false);
+      pointer_.take(0, Command::from_json({{"type", "pointer"}}), false);
     }
     if (std::exchange(joined_, false)) session_->count_viewers(-1);
   }
@@ -115,15 +115,15 @@ class SocketViewer final : public http::SocketListener,
 
   // Events go at the pace of frames, so that they cannot pile up in a slow link either.
   void on_event(const Event& event) override {
-    if (++events_since_frame_ <= kMaxEventsAFrame || event.pauses) socket_->send_text(event_message(event));
+    if (++events_since_frame_ <= kMaxEventsAFrame || event.pauses) socket_->send_text(dump_json(event_json(event)));
   }
 
   std::span<const std::int64_t> watched() const override { return watched_; }
 
   void on_fault(const Error& error) override { send_error(std::nullopt, error); }
 
-  void on_dismissed(Farewell why) override {
-    if (why == Farewell::silent) return socket_->close(CloseCode::policy, "no frame was acknowledged for a minute");
+  void on_removed(Removal why) override {
+    if (why == Removal::silent) return socket_->close(CloseCode::policy, "no frame was acknowledged for a minute");
     socket_->close(CloseCode::session_ended, "the session has ended");
   }
 
@@ -169,19 +169,19 @@ class SocketViewer final : public http::SocketListener,
     session_->count_viewers(1);
   }
 
-  static Session::Change change_in(const Document& message) {
+  static SessionChange change_in(const Document& message) {
     if (message["type"].text() == "patch") {
       return [message](const PublishedScene& present) { return present.scene.patched(message["patch"].json()); };
     }
     try {
       return Command::from_json(message["command"].json());
     } catch (...) {
-      // It is refused in its turn, so that answers come in the order of the messages.
+      // The command is refused in its turn, so that answers come in the order of the messages.
       return [error = std::current_exception()](const PublishedScene&) -> Scene { std::rethrow_exception(error); };
     }
   }
 
-  void submit(std::int64_t seq, Session::Change change) {
+  void submit(std::int64_t seq, SessionChange change) {
     const std::ptrdiff_t bytes = std::exchange(message_bytes_, 0);
     count_pending(1, bytes);
     session_->submit(std::move(change), [weak = weak_from_this(), seq, bytes](const auto& result) {
@@ -196,7 +196,7 @@ class SocketViewer final : public http::SocketListener,
     socket_->hold_input(pending_ >= kMaxPendingChanges || std::cmp_greater(pending_bytes_, kMaxMessageBytes));
   }
 
-  void on_answer(std::int64_t seq, std::ptrdiff_t bytes, const std::variant<Session::Outcome, Error>& result) {
+  void on_answer(std::int64_t seq, std::ptrdiff_t bytes, const std::variant<ChangeOutcome, Error>& result) {
     count_pending(-1, -bytes);
     if (pending_ == 0) pointer_.open();
     answered_seq_ = std::max(answered_seq_, seq);
@@ -206,7 +206,7 @@ class SocketViewer final : public http::SocketListener,
     }
     // Pictures lag by a few changes at most, unless the viewer is hidden, and then only the newest will matter.
     if (unshown_.size() == 1024) unshown_.pop_front();
-    unshown_.push_back({std::get<Session::Outcome>(result).state.revision, seq});
+    unshown_.push_back({std::get<ChangeOutcome>(result).state.revision, seq});
   }
 
   void send_error(std::optional<std::int64_t> seq, const Error& error) {
@@ -236,8 +236,9 @@ class SocketViewer final : public http::SocketListener,
     const SessionState state = session_->state();
     const std::uint64_t timeline = state.published->timeline_version;
     const bool has_timeline = is_brief_ && std::exchange(timeline_sent_, timeline) == timeline;
-    return fmt::format(R"({{"type":"state","session":{},"applied":{}{}}})", session_->json({state}, !has_timeline),
-                       answered_seq_, has_timeline ? R"(,"same_timeline":true)" : "");
+    Json message{{"type", "state"}, {"applied", answered_seq_}};
+    if (has_timeline) message["same_timeline"] = true;
+    return with_member(dump_json(message), "session", session_->json({state}, !has_timeline));
   }
 
   void later(Instant time, void (*task)(SocketViewer&)) {

@@ -35,7 +35,7 @@ void WorkQueue::work() {
     lock.lock();
   };
   while (!changes_.empty() || !readings_.empty()) {
-    // Only those that are here now, or an endless stream of changes would leave no turn for a picture.
+    // Only the changes that are here now run, or an endless stream of changes would leave no turn for a picture.
     for (std::size_t count = changes_.size(); count > 0; --count) {
       const auto [change, rewinds] = std::move(changes_.front());
       changes_.pop_front();

@@ -1,4 +1,4 @@
-// The order of work on one session. Its tasks run one at a time on the pool, and it holds no thread when it has none.
+// Orders the work on one session. Tasks run one at a time on the pool, and an empty queue holds no thread.
 //
 // Changes go first, in the order they came, so a burst of them costs one picture. A reading, such as a picture, can
 // take minutes after a far seek; a change interrupts it, and it starts again afterwards.
@@ -23,7 +23,7 @@ class WorkQueue : public std::enable_shared_from_this<WorkQueue> {
 
   WorkQueue(ThreadPool& pool, EventLoop& loop) : pool_(pool), loop_(loop) {}
 
-  // One that `rewinds` makes all earlier work pointless, so it interrupts even a change that takes long.
+  // A change that `rewinds` makes all earlier work pointless, so it interrupts even a change that takes long.
   void add_change(Change change, bool rewinds);
   void add_reading(Reading reading);
 

@@ -5,6 +5,7 @@
 #include "renderer/encode/png.hpp"
 #include "renderer/output/embedded_scene.hpp"
 #include "renderer/playback/csv.hpp"
+#include "renderer/playback/editor.hpp"
 #include "server/live/mjpeg.hpp"
 #include "server/live/socket_viewer.hpp"
 #include "server/routes/bodies.hpp"
@@ -71,7 +72,7 @@ Response create_session(const Services& services, const Request& request) {
 
 Response reformat_session(const std::shared_ptr<Session>& session, const Request& request) {
   const Document body = read_document(session_format_table(), request.body);
-  Session::Reformat format;
+  Reformat format;
   if (body["width"].is_set()) format.width = static_cast<int>(body["width"].integer());
   if (body["height"].is_set()) format.height = static_cast<int>(body["height"].integer());
   if (body["fps"].is_set()) format.fps = body["fps"].number();
@@ -84,15 +85,15 @@ Response scene_response(const SessionState& state) {
 
 // The precondition is judged in the edit's turn, so of two edits that name the same tag only one succeeds.
 Response edit_scene(Session& session, const Request& request, std::function<Scene(const Scene&)> edit) {
-  const Session::SceneEdit checked = [head = Request{.headers = request.headers},
-                                      edit = std::move(edit)](const PublishedScene& present) {
+  const SceneEdit checked = [head = Request{.headers = request.headers},
+                             edit = std::move(edit)](const PublishedScene& present) {
     check_preconditions(head, present.etag);
     return edit(present.scene);
   };
   return scene_response(session.apply(checked, request.stop).state);
 }
 
-void take(Quota::Share& share, std::string_view what) {
+void reserve(Quota::Share& share, std::string_view what) {
   if (!share.resize(1)) throw Error(ErrorCode::too_many, fmt::format("too many {} are under way", what));
 }
 
@@ -104,7 +105,7 @@ struct Snapshot {
 Response snapshot(Session& session, const Request& request, Format format) {
   static const Quota kSnapshots(kMaxSnapshots);
   Quota::Share share(kSnapshots);
-  take(share, "snapshots");
+  reserve(share, "snapshots");
   const auto taken = std::make_shared<Snapshot>();
   session.read(
       [taken, format](Playback& playback, Size size, const std::stop_token& stop) {
@@ -121,7 +122,7 @@ Response snapshot(Session& session, const Request& request, Format format) {
   return {.type = "image/jpeg", .body = encode_jpeg(taken->frame, {.quality = 92, .full_chroma = true})};
 }
 
-// It goes by way of a file, so that a slow download does not hold the session still.
+// The export goes by way of a file, so that a slow download does not hold the session still.
 Response export_state(const std::shared_ptr<Session>& session, const Request& request) {
   struct Export {
     Quota::Share share;
@@ -129,7 +130,7 @@ Response export_state(const std::shared_ptr<Session>& session, const Request& re
   };
   static const Quota kExports(kMaxExports);
   const std::shared_ptr<Export> spool(new Export{.share = Quota::Share(kExports)});
-  take(spool->share, "exports");
+  reserve(spool->share, "exports");
   session->read(
       [spool](Playback& playback, Size, const std::stop_token& stop) {
         DiskFile& file = spool->file.emplace();
@@ -262,7 +263,7 @@ void add_steering_routes(Api& api, Sessions& sessions) {
 }
 
 void add_recording_routes(Api& api, Sessions& sessions) {
-  const auto add = [&](Route route, std::function<Session::Control(const Request&)> control_for) {
+  const auto add = [&](Route route, std::function<EditorCall(const Request&)> control_for) {
     route.outcomes = {{200, "The session.", "Session"}};
     route.errors = {409};
     add_under_session(api, sessions, std::move(route),
@@ -278,7 +279,7 @@ void add_recording_routes(Api& api, Sessions& sessions) {
        .body = Body{"NewRecording", R"({"from": 0})"}},
       [](const Request& request) {
         const Document body = read_optional_body(new_recording_table(), request);
-        return [from = from_seconds(body["from"].number())](Playback& playback) { playback.start_recording(from); };
+        return [from = from_seconds(body["from"].number())](Editor& editor) { editor.start_recording(from); };
       });
   add({.method = "POST",
        .path = "/recording/keep",
@@ -286,13 +287,13 @@ void add_recording_routes(Api& api, Sessions& sessions) {
        .summary = "Keep the performance in the timeline",
        .description = "The scene and the time go back to where the recording began, and new timeline entries replay "
                       "it exactly."},
-      [](const Request&) { return &Playback::keep_recording; });
+      [](const Request&) { return &Editor::keep_recording; });
   add({.method = "DELETE",
        .path = "/recording",
        .id = "discardRecording",
        .summary = "Stop recording, and keep nothing",
        .description = "The session goes on as it is."},
-      [](const Request&) { return &Playback::discard_recording; });
+      [](const Request&) { return &Editor::discard_recording; });
 }
 
 void add_viewing_routes(Api& api, const Services& services) {

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "protocol/base/error.hpp"
+#include "renderer/playback/editor.hpp"
 #include "support/pictures.hpp"
 
 namespace carom::testing {

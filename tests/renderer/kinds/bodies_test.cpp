@@ -231,7 +231,8 @@ TEST_P(Bodies, ABulletDoesNotPassThroughAStackAtRest) {
   for (const double mass : {0.1, 1e4}) {
     Playback playback = play(scene({.gravity = kGravity}, balls));
     playback.seek_simulated(1);
-    playback.act(command(fmt::format(R"({{"type": "add", "body": {}}})", json({5, 9, 0, -6000, 0.1, mass, 0.2}))));
+    Editor(playback).act(
+        command(fmt::format(R"({{"type": "add", "body": {}}})", json({5, 9, 0, -6000, 0.1, mass, 0.2}))));
     for (int tick = 0; tick < 120; ++tick) {
       playback.advance(kTick);
       const Particles now = particles_of(playback);
@@ -290,7 +291,7 @@ TEST_P(Bodies, OverlapIsRemovedByInverseMassAndAddsNoEnergy) {
 TEST_P(Bodies, AThousandAtOnePointPartAtABoundedSpeed) {
   Playback playback = play(scene({}, {}));
   const Command add = command(fmt::format(R"({{"type": "add", "body": {}}})", json({5, 5, 0, 0, 0.1, 1, 0.4})));
-  for (int i = 0; i < 1000; ++i) playback.act(add);
+  for (int i = 0; i < 1000; ++i) Editor(playback).act(add);
   Particles last = particles_of(playback);
   double fastest = 0, furthest = 0;
   for (int tick = 0; tick < 600; ++tick) {
@@ -358,9 +359,9 @@ TEST_P(Bodies, ForcesAndThePointerAct) {
   }
   for (const double strength : {30.0, -30.0}) {
     Playback playback = play(scene({}, {{6, 5}, {8, 5}}, fmt::format(R"("pointer": {{"strength": {}}})", strength)));
-    playback.act(command(fmt::format(R"({{"type": "pointer", "position": {}}})", vector(5, 5, 5))));
+    Editor(playback).act(command(fmt::format(R"({{"type": "pointer", "position": {}}})", vector(5, 5, 5))));
     playback.advance(kTick);
-    playback.act(command(R"({"type": "pointer", "position": null})"));
+    Editor(playback).act(command(R"({"type": "pointer", "position": null})"));
     playback.advance(10 * kTick);
     EXPECT_NEAR(particles_of(playback)[0].velocity[0], strength * 0.75 / 60, 1e-9);
     EXPECT_EQ(speed_of(particles_of(playback)[1]), 0);
@@ -411,12 +412,13 @@ TEST_P(Bodies, EditsLeaveTheOthersRunningAndIdsNeverClash) {
       play(scene({}, {{1, 1, 1}, {1, 3, 1}, {1, 5, 1}},
                  fmt::format(R"("groups": [{{"count": 2, "region": {{"min": {}}}}}])", vector(0, 0, 8))));
   playback.advance(60 * kTick);
-  EXPECT_EQ(playback.act(command(R"({"type": "add", "body": {}})")), 5);
+  Editor editor(playback);
+  EXPECT_EQ(editor.act(command(R"({"type": "add", "body": {}})")), 5);
   const auto with_id = [](int id, const Ball& ball) {
     return fmt::format(R"({{"id": {}, )", id) + json(ball).substr(1);
   };
-  EXPECT_FALSE(playback.change_scene(patched(
-      playback.scene(),
+  EXPECT_FALSE(editor.change_scene(patched(
+      editor.scene(),
       fmt::format(R"({{"bodies": [{}, {}, {}]}})", with_id(1, {1, 3, 1, 0, 0.3}), with_id(2, {4, 6}), json({8, 1})))));
   playback.advance(60 * kTick);
   EXPECT_THAT(ids_in(playback), ElementsAre(1, 2, 3, 4, 5, 6));
@@ -425,8 +427,8 @@ TEST_P(Bodies, EditsLeaveTheOthersRunningAndIdsNeverClash) {
   EXPECT_EQ(now[0].radius, 0.3);
   EXPECT_EQ(now[1].position[0], 4);
   EXPECT_EQ(now[5].position[0], 8);
-  playback.act(command(R"({"type": "remove", "id": 6})"));
-  EXPECT_EQ(playback.act(command(R"({"type": "add", "body": {}})")), 7);
+  editor.act(command(R"({"type": "remove", "id": 6})"));
+  EXPECT_EQ(editor.act(command(R"({"type": "add", "body": {}})")), 7);
 }
 
 TEST_P(Bodies, GroupsStartApartAndSayHowManyWouldFit) {
@@ -465,12 +467,13 @@ TEST_P(Bodies, BadBodiesAreRefusedByNameAndTheRunGoesOn) {
 
   Playback playback = play(scene({}, {{1, 5, 1}}));
   playback.advance(30 * kTick);
-  EXPECT_THAT(refusal_of([&] { playback.act(command(R"({"type": "add", "body": {"mass": 0}})")); }),
+  EXPECT_THAT(refusal_of([&] { Editor(playback).act(command(R"({"type": "add", "body": {"mass": 0}})")); }),
               HasSubstr("/body/mass"));
-  EXPECT_THAT(refusal_of([&] { playback.act(command(R"({"type": "remove", "id": 4})")); }),
+  EXPECT_THAT(refusal_of([&] { Editor(playback).act(command(R"({"type": "remove", "id": 4})")); }),
               HasSubstr("no body has the id 4"));
-  EXPECT_THAT(refusal_of([&] { playback.change_scene(patched(playback.scene(), R"({"groups": [{"count": 1e5}]})")); }),
-              HasSubstr("would fit"));
+  EXPECT_THAT(
+      refusal_of([&] { Editor(playback).change_scene(patched(playback.scene(), R"({"groups": [{"count": 1e5}]})")); }),
+      HasSubstr("would fit"));
   playback.advance(30 * kTick);
   EXPECT_THAT(ids_in(playback), ElementsAre(0));
   EXPECT_NEAR(particles_of(playback)[0].position[0], 2, 1e-12);

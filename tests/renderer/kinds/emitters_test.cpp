@@ -33,7 +33,7 @@ Scene one_particle(const std::string& keys, const std::string& forces) {
 }
 
 void act(Playback& playback, const std::string& command) {
-  playback.act(Command::from_json(Document::parse(command).json()), kSmall);
+  Editor(playback).act(Command::from_json(Document::parse(command).json()), kSmall);
 }
 
 double speed_of(const ParticleReading& particle) { return std::hypot(particle.velocity[0], particle.velocity[1]); }
@@ -247,7 +247,7 @@ TEST_P(Emitters, TakeEditsLiveAndMatchThemById) {
   Playback playback(
       engine(), scene_with(R"("emitters": [{"id": 4, "rate": 100, "lifespan": 1, "color": "red"}, )" + second + "]"));
   playback.advance(from_seconds(0.5));
-  EXPECT_FALSE(playback.change_scene(scene_with(R"("emitters": [)" + second + "]" + kGravity)));
+  EXPECT_FALSE(Editor(playback).change_scene(scene_with(R"("emitters": [)" + second + "]" + kGravity)));
   playback.advance(from_seconds(0.25));
   const std::vector<ParticleReading> particles = particles_of(playback);
   const auto is_red = [](const ParticleReading& particle) { return particle.color.red == 1; };

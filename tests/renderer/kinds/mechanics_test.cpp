@@ -191,10 +191,11 @@ TEST(Mechanics, PlayingStopsAtAPauseAndGoesOnWithoutRepeatingIt) {
   playback.play(from_seconds(2));
   EXPECT_NEAR(particles_of(playback)[0].position[0], 0.7654, 1e-8);
   EXPECT_EQ(to_css(particles_of(playback)[0].color), "#ff0000");
-  playback.change_scene(with(scene, {{"particles.0.name", "Renamed"}}));
+  Editor editor(playback);
+  editor.change_scene(with(scene, {{"particles.0.name", "Renamed"}}));
   playback.play(from_seconds(2));
   EXPECT_NEAR(particles_of(playback)[0].position[0], 2.7654, 1e-8);
-  playback.seek(from_seconds(1));
+  editor.seek(from_seconds(1));
   EXPECT_NEAR(particles_of(playback)[0].position[0], 1, 1e-8);
   EXPECT_EQ(heard, 1);
 
@@ -213,9 +214,10 @@ TEST(Mechanics, EventNamesStayTextInCsv) {
 TEST(Mechanics, AnEditRestartsThatParticleAloneAndIdsAreNotReused) {
   constexpr const char* kClock = R"({"mode": "kinematic", "path": ["t", 0, 0]})";
   Playback playback = playing(with_ids(lab(fmt::format("{0}, {0}, {0}", kClock))));
+  Editor editor(playback);
   const auto edit_after_a_second = [&](const std::vector<Setting>& settings) {
     playback.advance(from_seconds(1));
-    EXPECT_FALSE(playback.change_scene(with(playback.scene(), settings)));
+    EXPECT_FALSE(editor.change_scene(with(editor.scene(), settings)));
   };
   edit_after_a_second({{"particles.2", "null"}, {"particles.0.position.1", "5"}, {"particles.1.color", "red"}});
   edit_after_a_second({{"particles.2", kClock}});

@@ -12,7 +12,6 @@
 #include "renderer/kinds/bodies/population.hpp"
 #include "renderer/kinds/bodies/world.hpp"
 #include "renderer/playback/playback.hpp"
-#include "renderer/playback/run.hpp"
 #include "renderer/playback/scene_check.hpp"
 #include "support/drawn_scenes.hpp"
 #include "support/scenes.hpp"
@@ -95,7 +94,7 @@ void try_seeds(EngineChoice choice, const std::vector<std::string>& kinds, std::
     Frame frame({.size = size, .depth = drawer.any({8, 16}), .transparent = drawer.any({false, true})});
     const Scene scene = accepted_scene(drawer, starting_scene(kinds[seed % kinds.size()]), engine, size);
     double time = drawer.any({0.04, 0.31, 0.31, 3.0, 1e6});
-    for (const Script script(scene); script.work(from_seconds(time)) > kMostWork;) time /= 2;
+    for (const Demands demands(scene); demands.work(from_seconds(time)) > kMostWork;) time /= 2;
 
     const std::string trial =
         fmt::format("seed {} at {} s in {}x{}: {}", seed, time, size.width, size.height, dump_json(scene.json()));

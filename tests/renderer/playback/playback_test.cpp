@@ -70,7 +70,7 @@ TEST_P(Pictures, ShowAnEditWhilePausedAsAFreshRunWould) {
   drawn(playback);
   const Scene edited =
       Scene::from_json(playback.scene().json(), {{"gradient.color_by", "speed"}, {"simulation.particle_size", "1"}});
-  EXPECT_FALSE(playback.change_scene(edited));
+  EXPECT_FALSE(Editor(playback).change_scene(edited));
   EXPECT_EQ(drawn(playback), sought(edited, 0.5));
 }
 
@@ -105,7 +105,7 @@ TEST_P(Pictures, KeepTheirTrailsAfterAnyOtherLookAtThePresent) {
   const std::uint32_t expected = sought(scene, 0.25);
   const auto miss = [](Playback& playback) {
     const Command remove = Command::from_json(Document::parse(R"({"type": "remove", "position": [50, 50]})").json());
-    EXPECT_THAT(refusal_of([&] { playback.act(remove); }), HasSubstr("nothing there"));
+    EXPECT_THAT(refusal_of([&] { Editor(playback).act(remove); }), HasSubstr("nothing there"));
   };
   const std::vector<std::function<void(Playback&)>> looks{[](Playback& playback) { playback.totals(); },
                                                           [](Playback& playback) { playback.probe({}); },
@@ -157,10 +157,11 @@ TEST(Edits, ChangeThePaceFromTheNextTickUntilASeek) {
   const Scene scene = preset_with("spiral", {{"simulation.particles", "10"}, {"simulation.step_size", "0.01"}});
   Playback playback(engine_named("cpu"), scene);
   playback.advance(10 * kTick);
-  EXPECT_FALSE(playback.change_scene(Scene::from_json(scene.json(), {{"simulation.step_size", "0.1"}})));
+  Editor editor(playback);
+  EXPECT_FALSE(editor.change_scene(Scene::from_json(scene.json(), {{"simulation.step_size", "0.1"}})));
   playback.advance(5 * kTick);
   EXPECT_NEAR(playback.simulated_time(), 0.6, 1e-12);
-  playback.seek(playback.time());
+  editor.seek(playback.time());
   EXPECT_NEAR(playback.simulated_time(), 1.5, 1e-12);
 }
 
@@ -168,10 +169,12 @@ TEST(Edits, RestartOrAreRefusedWhole) {
   const Scene scene = preset_with("spiral", {{"simulation.particles", "10"}});
   Playback playback(engine_named("cpu"), scene);
   playback.advance(kTick);
-  EXPECT_NE(refusal_of([&] { playback.change_scene(Scene::from_json(scene.json(), {{"position.center", "[9, 9]"}})); }),
+  EXPECT_NE(refusal_of([&] {
+              Editor(playback).change_scene(Scene::from_json(scene.json(), {{"position.center", "[9, 9]"}}));
+            }),
             "");
   EXPECT_TRUE(playback.scene() == scene && playback.time() == kTick);
-  EXPECT_TRUE(playback.change_scene(Scene::from_json(scene.json(), {{"seed", "2"}})));
+  EXPECT_TRUE(Editor(playback).change_scene(Scene::from_json(scene.json(), {{"seed", "2"}})));
   EXPECT_EQ(playback.time().count(), 0);
 }
 

@@ -174,9 +174,9 @@ TEST_F(Stream, SlowAndSilentViewersHoldNobodyBack) {
   EXPECT_LT(std::ranges::count(quick.arrivals, true, &DistantViewer::Arrival::key), 60);
   for (const DistantViewer* viewer : slow) EXPECT_GT(viewer->fps_over_last(45s), 15);
   EXPECT_LE(silent.arrivals.size(), 3U);
-  EXPECT_FALSE(silent.dismissed);
+  EXPECT_FALSE(silent.removed);
   loop.run_for(4s);
-  EXPECT_TRUE(silent.dismissed);
+  EXPECT_TRUE(silent.removed);
 }
 
 TEST_F(Stream, EndsOnTheLastStateAndOneStill) {

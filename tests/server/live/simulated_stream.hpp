@@ -99,7 +99,7 @@ class SimulatedPipeline final : public Pipeline {
     return std::make_unique<SimulatedEncoder>(encoding, loop_, machine_);
   }
 
-  void rest() override {}
+  void release_buffers() override {}
 
  private:
   SimulatedLoop& loop_;
@@ -146,7 +146,7 @@ class DistantViewer final : public Viewer {
   }
 
   void on_fault(const Error& error) override { throw error; }
-  void on_dismissed(Farewell) override { dismissed = true; }
+  void on_removed(Removal) override { removed = true; }
 
   double fps_over_last(Duration span) const {
     const auto is_recent = [&](const Arrival& arrival) { return arrival.at > loop_.now() - span; };
@@ -154,7 +154,7 @@ class DistantViewer final : public Viewer {
   }
 
   Link link;
-  bool acknowledges = true, dismissed = false;
+  bool acknowledges = true, removed = false;
   int undecodable = 0;
   std::vector<Arrival> arrivals;
 

@@ -1,0 +1,19 @@
+#include "renderer/playback/demands.hpp"
+
+#include <algorithm>
+
+#include "protocol/timeline/timeline.hpp"
+#include "renderer/film/film.hpp"
+#include "renderer/kinds/kinds.hpp"
+
+namespace carom {
+
+Demands::Demands(const Scene& scene) : may_pause(factory_of(scene).may_pause(scene)) {
+  const SimulationFactory& factory = factory_of(scene);
+  for (const Scene& extreme : extremes_of(scene)) {
+    work_per_tick = std::max(work_per_tick, factory.work_per_tick(extreme));
+    afterglow_ticks = std::max(afterglow_ticks, factory.look(extreme).afterglow_ticks());
+  }
+}
+
+}  // namespace carom
