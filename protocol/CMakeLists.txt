@@ -1,10 +1,12 @@
 find_package(nlohmann_json 3.11 REQUIRED)
+find_package(OpenSSL REQUIRED)
+find_package(ZLIB REQUIRED)
 find_package(RapidJSON REQUIRED)
 
 carom_sources(sources base formula json kinds presets requests scene schema timeline)
 carom_library(carom_protocol protocol ${sources})
 carom_vectorize(formula/batch.cpp formula/program.cpp)
-target_link_libraries(carom_protocol PUBLIC nlohmann_json::nlohmann_json PRIVATE fmt::fmt)
+target_link_libraries(carom_protocol PUBLIC nlohmann_json::nlohmann_json PRIVATE fmt::fmt OpenSSL::Crypto ZLIB::ZLIB)
 carom_precompile(carom_protocol <fmt/core.h> <nlohmann/json.hpp>)
 
 file(GLOB presets CONFIGURE_DEPENDS presets/*.json)

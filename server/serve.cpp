@@ -66,14 +66,15 @@ void serve(const ServeOptions& options) {
   ThreadPool pool;
   http::Server server(options.host, options.port, pool);
   const NetworkOptions& network = options.network;
-  http::Replicas replicas(network.peers, network.advertise, server.port());
+  http::Replicas replicas(network.peers, network.advertise, server.port(), stores.is_shared());
 
   const bool is_private = server.is_loopback() && (!site || site->loopback);
   const bool makes_token = options.token.empty() && !is_private && !grants.has_admin();
   const std::string token = makes_token ? random_hex(24) : options.token;
 
-  Sessions sessions({engine, pool, server.loop(), priority, replicas.mark()}, options.max_sessions,
-                    options.session_timeout);
+  SessionStore session_store(stores.database(), replicas.mark());
+  Sessions sessions({engine, pool, server.loop(), priority, session_store, replicas.mark()}, grants,
+                    {static_cast<std::size_t>(options.max_sessions), options.session_timeout}, stores.is_shared());
   Thumbnails thumbnails(engine, priority);
   const Services services{.engine = engine,
                           .loop = server.loop(),

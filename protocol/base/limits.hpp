@@ -23,6 +23,11 @@ inline constexpr double kMaxPlaybackSeconds = 1e7;  // 115 days.
 inline constexpr std::int64_t kMaxStepTicks = 1'000'000;
 inline constexpr std::size_t kMaxTimelineItems = 100'000;  // Entries, and the keys or steps of one.
 
+// A session's history holds over two hours of a drag that never rests.
+inline constexpr std::size_t kMaxHistoryBytes = std::size_t{32} << 20;
+inline constexpr std::size_t kMaxUnpackedBytes = kMaxHistoryBytes + 2 * kMaxDocumentBytes;
+inline constexpr std::size_t kMaxUndoSteps = 100;
+
 // The largest whole number that JavaScript, and any reader that holds JSON's numbers as doubles, keeps exactly.
 inline constexpr double kMaxWholeNumber = 9'007'199'254'740'991;
 

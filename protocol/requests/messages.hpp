@@ -14,6 +14,7 @@ inline constexpr double kMaxSessionFps = 240;
 // The network thread parses a message, so a larger scene has to go over HTTP.
 inline constexpr std::size_t kMaxMessageBytes = std::size_t{1} << 20;
 
+Parameter gesture_parameter();
 const Parameter& new_session_table();
 const Parameter& session_format_table();
 const Parameter& new_recording_table();

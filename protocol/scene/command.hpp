@@ -28,6 +28,7 @@ class Command {
   bool acts_on_world() const { return type_ >= Type::pointer; }
   Value operator[](std::string_view key) const { return document_[key]; }
   Value root() const { return document_.root(); }
+  const Document& document() const { return document_; }
   const Json& json() const { return document_.json(); }
 
  private:

@@ -100,6 +100,12 @@ Scene with_ids(const Scene& scene) {
   return written_out(scene, [&](const std::string& key) { return ids_of(scene[key]); });
 }
 
+std::int64_t IdLedger::first_unused() const {
+  std::int64_t first = first_uncommanded_;
+  for (const auto& [key, id] : first_unused_) first = std::max(first, id);
+  return first;
+}
+
 Scene IdLedger::filled(const Scene& present, const Scene& next) {
   if (present.kind() != next.kind()) {
     *this = {};

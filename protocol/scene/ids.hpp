@@ -5,6 +5,7 @@
 //   Scene next = ledger.filled(present, edited);    // In a session.
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <map>
 #include <string>
@@ -32,7 +33,8 @@ class IdLedger {
   Scene filled(const Scene& present, const Scene& next);
 
   // A command has made something with this id.
-  void note_used(std::int64_t id) { first_uncommanded_ = id + 1; }
+  void note_used(std::int64_t id) { first_uncommanded_ = std::max(first_uncommanded_, id + 1); }
+  std::int64_t first_unused() const;
 
  private:
   std::int64_t first_uncommanded_ = 0;

@@ -35,6 +35,9 @@ struct Kind {
   std::int64_t (*first_free_id)(Value scene) = nullptr;
   // Whether `reset` leaves a live session paused at the start.
   bool pauses_on_reset = false;
+  // The path of a key that stands for the video's length while it is unset. A performance lengthens the video, and so
+  // sets this key to the length that it had.
+  std::vector<std::string> follows_duration;
   std::optional<Importer> importer;
   // The table of kinds fills in its folder under kinds/.
   std::string_view folder;

@@ -13,7 +13,7 @@
 #include "protocol/json/key_path.hpp"
 #include "protocol/json/syntax.hpp"
 #include "protocol/scene/kind.hpp"
-#include "protocol/timeline/steps.hpp"
+#include "protocol/timeline/compiled.hpp"
 
 namespace carom {
 namespace {
@@ -185,24 +185,10 @@ Document make_valid(Json scene, const std::vector<Setting>& settings) {
   Faults faults;
   for (const Setting& setting : settings) faults.collect("", [&] { apply_setting(scene, kind.table, setting); });
   faults.throw_if_any();
-  Document valid = with_checked_timeline(validate(kind.table, scene), kind);
+  Document valid = validate(kind.table, scene);
   for (const Setting& setting : settings)
     refuse_stray_parameter(valid, kind, Value{&declared}, split_path(setting.path));
   return valid;
-}
-
-// A copy whose performances have no steps, if it has any that do.
-std::optional<Json> without_steps(const Json& scene) {
-  const auto has_steps = [](const Json& entry) { return Value{&entry}["steps"].size() > 0; };
-  if (std::none_of(scene["timeline"].begin(), scene["timeline"].end(), has_steps)) return std::nullopt;
-  Json light = without_timeline(scene);
-  for (const Json& entry : scene["timeline"]) {
-    Json& copy = light["timeline"].emplace_back();
-    for (const auto& [key, value] : entry.get_ref<const Json::object_t&>()) {
-      copy[key] = key == "steps" ? Json::array() : value;
-    }
-  }
-  return light;
 }
 
 // RFC 7396. The library's own would copy a large value again each time that an object around it grew.
@@ -260,6 +246,7 @@ bool changes_run(const Parameter& parameter, Value before, Value after) {
 
 Scene Scene::validated(Json json, const std::vector<Setting>& settings) {
   Scene scene(make_valid(std::move(json), settings));
+  scene.check_timeline();
   scene.most_bytes_ = checked_size(scene.root());
   return scene;
 }
@@ -292,23 +279,32 @@ Scene Scene::with(const Document::Members& sections) const {
     faults.add("", kind.table.rule(next.root()));
     faults.throw_if_any();
   }
-  const bool has_same_timeline = &next["timeline"].json() == &document_["timeline"].json();
-  if (next["timeline"].size() > 0) {
-    Json whole = next.document_.with({}, order).json();
-    // A performance has thousands of commands, and no live edit can make one wrong. Only its edits are checked again.
-    if (std::optional<Json> light = has_same_timeline && !needs_restart(next) ? without_steps(whole) : std::nullopt) {
-      with_checked_timeline(Document(std::move(*light)), kind);
-      check_edits(whole, kind);
-    } else if (const Document checked = with_checked_timeline(Document(std::move(whole)), kind);
-               checked["timeline"] != next["timeline"]) {
-      next.document_ = next.document_.with({{"timeline", Document(Json(checked["timeline"].json()))}}, order);
-    }
+  if (&next["timeline"].json() == &document_["timeline"].json() && !needs_restart(next) && timeline().suits(next)) {
+    next.timeline_ = timeline_;
+  } else {
+    next.check_timeline();
   }
   // Adding what came, without taking off what went, overestimates. So the whole is measured only near the limit.
   next.most_bytes_ = most_bytes_;
   for (const auto& [key, value] : sections) next.most_bytes_ += key.size() + next[key].dump().size() + 4;
   if (next.most_bytes_ >= kMaxDocumentBytes) next.most_bytes_ = checked_size(next.root());
   return next;
+}
+
+void Scene::check_timeline() {
+  if (document_["timeline"].size() == 0) return;
+  if (const Document checked = checked_timeline(root(), definition()); checked.root() != document_["timeline"])
+    document_ = document_.with({{"timeline", checked}}, definition().table.keys());
+  timeline_ = std::make_shared<const CompiledTimeline>(*this);
+}
+
+Scene Scene::unchecked_with(const Document::Members& sections) const {
+  return Scene(document_.with(sections, definition().table.keys()));
+}
+
+const CompiledTimeline& Scene::timeline() const {
+  static const CompiledTimeline kEmpty;
+  return timeline_ ? *timeline_ : kEmpty;
 }
 
 std::string_view Scene::kind() const { return document_["kind"].text(); }

@@ -18,6 +18,7 @@
 
 namespace carom {
 
+struct CompiledTimeline;
 struct Kind;
 
 // One `--set path=value`. The value is JSON, or else text.
@@ -41,6 +42,8 @@ class Scene {
   std::string_view kind() const;
   const Kind& definition() const;
   Value operator[](std::string_view key) const;
+  Document section(std::string_view key) const { return document_.member(key); }
+  const CompiledTimeline& timeline() const;
   Value root() const { return document_.root(); }
   const Json& json() const { return document_.json(); }  // An edited scene is copied whole by the first call.
   std::string text() const;                              // The text is indented, for people.
@@ -58,7 +61,11 @@ class Scene {
   explicit Scene(Document document) : document_(std::move(document)) {}
   static Scene validated(Json json, const std::vector<Setting>& settings);
 
+  Scene unchecked_with(const Document::Members& sections) const;  // The sections must include an empty timeline.
+  void check_timeline();
+
   Document document_;
+  std::shared_ptr<const CompiledTimeline> timeline_;  // Null if the timeline is empty.
   std::size_t most_bytes_ = kMaxDocumentBytes;  // A bound on the length of its JSON, which spares measuring each edit.
 };
 

@@ -9,6 +9,7 @@
 #include "protocol/base/suggestion.hpp"
 #include "protocol/base/text.hpp"
 #include "protocol/timeline/easing.hpp"
+#include "protocol/timeline/packing.hpp"
 #include "protocol/timeline/steps.hpp"
 
 namespace carom {
@@ -128,6 +129,7 @@ void check_entry(Json& entry, const Kind& kind, Value scene) {
   const Value given{&entry};
   if (given["type"].text() == "animate") check_animation(entry, kind, scene);
   if (given["type"].text() == "command") about("/command", [&] { timeline_command(entry["command"], kind, scene); });
+  if (given["type"].text() == "performance" && !entry.contains("steps")) refuse("/steps", "is required");
   if (given["type"].text() == "performance") about("/steps", [&] { check_steps(entry["steps"], kind, scene); });
 }
 
@@ -184,7 +186,8 @@ Parameter timeline_parameter() {
                  command_parameter("command").required().when("type", {"command"}),
                  list("steps", "Commands and edits, as [tick, action], in order.", std::move(step))
                      .sized(0, kMaxTimelineItems)
-                     .required()
+                     .when("type", {"performance"}),
+                 text("packed", "The steps in compressed form, which Carom writes when they would not fit otherwise.")
                      .when("type", {"performance"}),
              })
           .titled("Entry");
@@ -227,12 +230,33 @@ Command timeline_command(const Json& json, const Kind& kind, Value scene) {
   return command;
 }
 
-Json without_timeline(const Json& scene) {
+Json without_timeline(Value scene) {
   Json copy = Json::object();
-  for (const auto& [key, value] : scene.get_ref<const Json::object_t&>()) {
-    copy[key] = key == "timeline" ? Json::array() : value;
+  copy.get_ref<Json::object_t&>().reserve(scene.size());
+  for (std::size_t i = 0; i < scene.size(); ++i) {
+    const std::string_view key = scene.key(i);
+    copy[key] = key == "timeline" ? Json::array() : scene[key].json();
   }
   return copy;
+}
+
+Document unpacked(const Document& timeline) {
+  const auto is_packed = [](const Json& entry) {
+    return entry["enabled"] == true && entry["type"] == "performance" && entry.contains("packed");
+  };
+  if (std::ranges::none_of(timeline.json(), is_packed)) return timeline;
+  Json entries = timeline.json();
+  std::size_t budget = kMaxUnpackedBytes;
+  for (std::size_t i = 0; i < entries.size(); ++i) {
+    if (!is_packed(entries[i])) continue;
+    Json steps = about(fmt::format("/timeline/{}/packed", i), [&] {
+      if (entries[i].contains("steps")) refuse("", "give either steps or packed, not both");
+      if (!entries[i].contains("duration")) refuse("", "needs the entry to have a duration");
+      return unpack_steps(Value{&entries[i]}["packed"].text(), budget);
+    });
+    entries[i]["steps"] = std::move(steps);
+  }
+  return Document(std::move(entries));
 }
 
 std::vector<ScheduledEntry> schedule(Value timeline) {
@@ -253,24 +277,28 @@ std::vector<ScheduledEntry> schedule(Value timeline) {
   return entries;
 }
 
-Document with_checked_timeline(const Document& scene, const Kind& kind) {
-  if (scene["timeline"].size() == 0) return scene;
-  Json checked = scene.json();
-  Json& timeline = checked["timeline"];
+Document checked_timeline(Value scene, const Kind& kind) {
+  Json timeline = unpacked(Document(Json(scene["timeline"].json()))).json();
   Faults faults;
   for (std::size_t i = 0; i < timeline.size(); ++i) {
     fill_duration(timeline[i]);
-    const Value entry = scene["timeline"][i];
     try {
-      check_entry(timeline[i], kind, scene.root());
+      check_entry(timeline[i], kind, scene);
     } catch (const Error& error) {
       // An entry that is off may be unfinished, or name a stop that has since been removed.
-      if (entry["enabled"].flag()) faults.add(fmt::format("/timeline/{}", i), error.faults());
+      if (timeline[i]["enabled"] == true) faults.add(fmt::format("/timeline/{}", i), error.faults());
     }
   }
   faults.throw_if_any();
-  check_edits(checked, kind);
-  return Document(std::move(checked));
+  check_edits(timeline, kind, scene);
+  for (Json& entry : timeline) {
+    if (!entry.contains("packed") || entry["enabled"] == false || entry["type"] != "performance") continue;
+    std::string lines;
+    for (const Json& step : entry["steps"]) lines += dump_json(step) + '\n';
+    entry["packed"] = pack_steps(lines);
+    entry.erase("steps");
+  }
+  return Document(std::move(timeline));
 }
 
 }  // namespace carom

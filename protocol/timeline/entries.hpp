@@ -31,7 +31,10 @@ SceneKey find_animated_key(const Kind& kind, Value scene, std::string_view path)
 Command timeline_command(const Json& json, const Kind& kind, Value scene);
 
 // A copy whose timeline is empty.
-Json without_timeline(const Json& scene);
+Json without_timeline(Value scene);
+
+// The timeline with `steps` in place of each `packed`. Throws an `invalid` Error.
+Document unpacked(const Document& timeline);
 
 struct ScheduledEntry {
   std::size_t index;
@@ -41,8 +44,8 @@ struct ScheduledEntry {
 // When each enabled entry runs. Throws an Error if one ends past the limit on playback time.
 std::vector<ScheduledEntry> schedule(Value timeline);
 
-// Takes a scene that its kind's table has validated, checks the entries against it, and makes their paths, values
-// and durations canonical. Throws an `invalid` Error for the faults of those that are enabled.
-Document with_checked_timeline(const Document& scene, const Kind& kind);
+// Takes a scene that its kind's table has validated, checks the entries against it, and gives them with canonical
+// paths, values and durations. Throws an `invalid` Error for the faults of those that are enabled.
+Document checked_timeline(Value scene, const Kind& kind);
 
 }  // namespace carom

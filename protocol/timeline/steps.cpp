@@ -52,23 +52,6 @@ void check_rule(const Parameter& parameter, Value value, const std::string& name
   refuse("", fmt::format("leaves a fault in {}: {}", name, Error(faults.front()).what()));
 }
 
-void check_edit(Json& scene, const Kind& kind, Json& set) {
-  std::vector<KeyPath> holders;
-  for (auto& [path, value] : set.get_ref<Json::object_t&>()) {
-    try {
-      assign(scene, kind, path, value, holders);
-    } catch (const Error& error) {
-      throw error.under(child_pointer("", path));
-    }
-  }
-  for (const KeyPath& path : holders) {
-    if (find_place(scene, path) == nullptr) continue;  // A later value of the same edit has removed it.
-    const SceneKey holder = find_key(kind, Value{&scene}, dotted(path));
-    if (holder.value.is_set()) check_rule(*holder.parameter, holder.value, dotted(path));
-  }
-  check_rule(kind.table, Value{&scene}, "the scene");
-}
-
 // What tells an extreme value from an ordinary one: a number, the last of a range, or the length of a list.
 double magnitude(Value value, std::size_t part) {
   if (value.is_number()) return value.number();
@@ -119,8 +102,24 @@ void check_steps(Json& steps, const Kind& kind, Value scene) {
   faults.throw_if_any();
 }
 
-void check_edits(Json& scene, const Kind& kind) {
-  Json& timeline = scene["timeline"];
+void check_edit(Json& scene, const Kind& kind, Json& set) {
+  std::vector<KeyPath> holders;
+  for (auto& [path, value] : set.get_ref<Json::object_t&>()) {
+    try {
+      assign(scene, kind, path, value, holders);
+    } catch (const Error& error) {
+      throw error.under(child_pointer("", path));
+    }
+  }
+  for (const KeyPath& path : holders) {
+    if (find_place(scene, path) == nullptr) continue;  // A later value of the same edit has removed it.
+    const SceneKey holder = find_key(kind, Value{&scene}, dotted(path));
+    if (holder.value.is_set()) check_rule(*holder.parameter, holder.value, dotted(path));
+  }
+  check_rule(kind.table, Value{&scene}, "the scene");
+}
+
+void check_edits(Json& timeline, const Kind& kind, Value scene) {
   Json edited;
   for (const ScheduledStep& step : schedule_steps(Value{&timeline})) {
     if (!step.index || !step.is_edit()) continue;
@@ -153,38 +152,54 @@ Json* find_place(Json& scene, const KeyPath& path) {
   return place;
 }
 
+Value value_at(Value scene, const KeyPath& path) {
+  for (const std::string& step : path)
+    scene = scene.is_list() ? scene[as_index(step).value_or(scene.size())] : scene[step];
+  return scene;
+}
+
+bool is_draggable(Value value) {
+  if (value.is_text()) return value.text().starts_with('#');
+  return value.is_number() || value[std::size_t{0}].is_number();
+}
+
 void EditLog::add(const ScheduledStep& edit) {
   const Value set = edit.action["set"];
   for (std::size_t i = 0; i < set.size(); ++i) {
-    by_path_[std::string(set.key(i))].push_back({size_++, edit.tick, set[set.key(i)]});
+    const std::string_view path = set.key(i);
+    by_path_[std::string(path)].push_back({path, edit.tick, set[path], size_++, edit.entry});
   }
 }
 
-void EditLog::apply(Json& scene, std::size_t count) const {
-  std::map<std::size_t, std::pair<std::string_view, Value>> latest;
+std::vector<std::string> EditLog::paths() const {
+  std::vector<std::string> all;
+  for (const auto& [path, assignments] : by_path_) all.push_back(path);
+  return all;
+}
+
+std::vector<EditLog::Assignment> EditLog::in_force(std::size_t count) const {
+  std::vector<Assignment> latest;
   for (const auto& [path, assignments] : by_path_) {
     const auto next = std::ranges::lower_bound(assignments, count, {}, &Assignment::number);
-    if (next != assignments.begin()) latest.try_emplace(std::prev(next)->number, path, std::prev(next)->value);
+    if (next != assignments.begin()) latest.push_back(*std::prev(next));
   }
-  // A path that leads nowhere lay within a value that has been replaced since, and one of these replaces it again.
-  for (const auto& [number, assignment] : latest) {
-    if (Json* place = find_place(scene, split_path(assignment.first))) *place = assignment.second.json();
-  }
+  std::ranges::sort(latest, {}, &Assignment::number);
+  return latest;
 }
 
-std::vector<std::int64_t> EditLog::extreme_ticks() const {
+std::vector<EditLog::Assignment> EditLog::extremes() const {
   constexpr std::size_t kMost = 64, kMostParts = 3;
-  std::vector<std::int64_t> ticks;
+  std::vector<Assignment> found;
   for (const auto& [path, assignments] : by_path_) {
-    for (std::size_t part = 0; part < kMostParts && ticks.size() < kMost; ++part) {
+    for (std::size_t part = 0; part < kMostParts && found.size() < kMost; ++part) {
       const auto [least, greatest] =
           std::ranges::minmax(assignments, {}, [&](const Assignment& one) { return magnitude(one.value, part); });
-      for (const std::int64_t tick : {least.tick, greatest.tick}) {
-        if (std::ranges::count(ticks, tick) == 0) ticks.push_back(tick);
+      for (const Assignment& one : {least, greatest}) {
+        if (std::ranges::count(found, one.number, &Assignment::number) == 0) found.push_back(one);
       }
     }
   }
-  return ticks;
+  return found;
 }
 
 }  // namespace carom

@@ -30,35 +30,44 @@ std::vector<ScheduledStep> schedule_steps(Value timeline);
 void check_steps(Json& steps, const Kind& kind, Value scene);
 
 // Makes the values that edits set canonical. Each is judged in the scene that the edits before it have left.
-void check_edits(Json& scene, const Kind& kind);
+void check_edits(Json& timeline, const Kind& kind, Value scene);
+
+// Makes the values of one edit canonical, and sets them in `scene`. Throws an `invalid` Error.
+void check_edit(Json& scene, const Kind& kind, Json& set);
+
+// Whether it is a number, a vector or a colour, as a slider or a handle sets.
+bool is_draggable(Value value);
 
 // Whether other members of the object come and go with the value of that one.
 bool picks_siblings(const Parameter& object, const Parameter& member);
 
 // Where `path` leads, or null. An object's key is made if it is the last step.
 Json* find_place(Json& scene, const KeyPath& path);
+Value value_at(Value scene, const KeyPath& path);
 
 // The values that edits set, filed by path. What any number of them make of a scene takes one search for each path.
 class EditLog {
  public:
+  struct Assignment {
+    std::string_view path;
+    std::int64_t tick;
+    Value value;
+    std::size_t number, entry;
+  };
+
   // The log keeps a view of the edit's values.
   void add(const ScheduledStep& edit);
 
   std::size_t size() const { return size_; }
+  std::vector<std::string> paths() const;
 
-  // Sets the first `count` values.
-  void apply(Json& scene, std::size_t count) const;
+  // The last value of each path among the first `count`, oldest first.
+  std::vector<Assignment> in_force(std::size_t count) const;
 
-  // A few ticks at which numbers are at their least and greatest, and lists at their longest.
-  std::vector<std::int64_t> extreme_ticks() const;
+  // A few values: numbers at their least and greatest, and lists at their longest.
+  std::vector<Assignment> extremes() const;
 
  private:
-  struct Assignment {
-    std::size_t number;
-    std::int64_t tick;
-    Value value;
-  };
-
   std::map<std::string, std::vector<Assignment>, std::less<>> by_path_;
   std::size_t size_ = 0;
 };

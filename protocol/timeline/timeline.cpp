@@ -1,261 +1,172 @@
 #include "protocol/timeline/timeline.hpp"
 
 #include <algorithm>
-#include <array>
-#include <cmath>
 #include <map>
 #include <mutex>
 #include <nlohmann/json.hpp>
 
-#include "protocol/timeline/easing.hpp"
-#include "protocol/timeline/steps.hpp"
+#include "protocol/timeline/compiled.hpp"
 
 namespace carom {
 namespace {
 
-using Type = Parameter::Type;
+using Track = CompiledTimeline::Track;
 
 constexpr PlaybackTime kDefaultDuration = std::chrono::seconds{10};
 
-// A number, vector or colour as plain numbers. Colours blend as in CSS, weighted by alpha, so that one which fades to
-// `transparent` keeps its hue.
-std::vector<double> components(Value value) {
-  if (value.is_number()) return {value.number()};
-  if (value.is_text()) {
-    const Color color = value.color();
-    const double alpha = color.alpha;
-    return {color.red * alpha, color.green * alpha, color.blue * alpha, alpha};
-  }
-  std::vector<double> parts;
-  for (std::size_t i = 0; i < value.size(); ++i) parts.push_back(value[i].number());
-  return parts;
-}
-
-// The inverse of components(), kept within the key's range, which an easing may overshoot.
-Json to_json(const Parameter& parameter, std::vector<double> parts) {
-  if (parameter.type == Type::color) {
-    const auto straight = [&](double part) { return static_cast<float>(parts[3] > 0 ? part / parts[3] : 0); };
-    return to_css({straight(parts[0]), straight(parts[1]), straight(parts[2]), static_cast<float>(parts[3])});
-  }
-  const double least = parameter.excludes_min ? std::nextafter(parameter.min, parameter.max) : parameter.min;
-  for (double& part : parts) part = std::clamp(part, least, parameter.max);
-  if (parameter.type == Type::integer) return std::llround(parts[0]);
-  return parameter.type == Type::vector ? Json(parts) : Json(parts[0]);
-}
-
-// The course of one component: moves in order of their starts. Each rules until the next one starts.
-class Channel {
+// Copies of those sections of a scene that are being changed.
+class Draft {
  public:
-  // An edit can change the value that the first move set off from, so places are kept in terms of it.
-  struct Level {
-    double offset = 0, share = 1;
-    double given(double initial) const { return offset + share * initial; }
-  };
+  explicit Draft(const Scene& scene) : scene_(scene) {}
 
-  struct Move {
-    PlaybackTime start, end;
-    Level from;
-    double to;
-    Easing easing;
-  };
+  bool empty() const { return sections_.empty(); }
 
-  Level at(PlaybackTime time) const {
-    const auto later = std::ranges::upper_bound(moves_, time, {}, &Move::start);
-    if (later == moves_.begin()) return {};
-    const Move& move = *(later - 1);
-    if (time >= move.end) return {move.to, 0};
-    const double eased = move.easing(to_seconds(time - move.start) / to_seconds(move.end - move.start));
-    return {std::lerp(move.from.offset, move.to, eased), move.from.share * (1 - eased)};
+  // Gives null if the path leads nowhere.
+  Json* place(const KeyPath& path) {
+    const auto [section, is_new] = sections_.try_emplace(path.front());
+    if (is_new) section->second = scene_[path.front()].json();
+    return find_place(section->second, KeyPath(path.begin() + 1, path.end()));
   }
 
-  // Sets off from wherever the value is at `start`, and cancels what was to come after that.
-  void move(PlaybackTime start, PlaybackTime end, double to, Easing easing) {
-    const Level from = at(start);
-    while (!moves_.empty() && moves_.back().start > start) moves_.pop_back();
-    moves_.push_back({start, end, from, to, easing});
-  }
-
-  // The times at which the value is least and greatest.
-  std::array<PlaybackTime, 2> extremes(double initial) const {
-    std::vector<PlaybackTime> candidates(1);
-    for (const Move& move : moves_) {
-      // A jump hides the value that was reached just before it.
-      candidates.insert(candidates.end(),
-                        {move.start, move.end, std::max(move.start - PlaybackTime{1}, PlaybackTime{})});
-      for (const double peak : move.easing.overshoots()) {
-        candidates.push_back(move.start + from_seconds(peak * to_seconds(move.end - move.start)));
-      }
-    }
-    const auto [least, greatest] =
-        std::ranges::minmax(candidates, {}, [&](PlaybackTime time) { return at(time).given(initial); });
-    return {least, greatest};
+  Document::Members finish() && {
+    static const Document kEmpty(Json::array());
+    Document::Members members{{"timeline", kEmpty}};
+    for (auto& [key, json] : sections_) members.emplace_back(key, Document(std::move(json)));
+    return members;
   }
 
  private:
-  std::vector<Move> moves_;
+  const Scene& scene_;
+  std::map<std::string, Json> sections_;
 };
-
-struct Track {
-  KeyPath path;
-  const Parameter* parameter;
-  PlaybackTime start;
-  std::vector<double> initial;  // The value in the scene before any edit.
-  std::vector<Channel> channels;
-};
-
-Track make_track(const SceneKey& key, const Kind& kind, Value scene, PlaybackTime start) {
-  std::vector<double> initial =
-      key.value.is_set() ? components(key.value) : kind.derived_value(scene, dotted(key.path));
-  const std::size_t count = initial.size();
-  return {key.path, key.parameter, start, std::move(initial), std::vector<Channel>(count)};
-}
-
-// Adds an `animate` entry, whose values are for the channels from `first` on. Returns when it reaches the last.
-PlaybackTime add_moves(Track& track, std::size_t first, Value entry, const ScheduledEntry& slot) {
-  const Easing easing(entry["easing"].text());
-  PlaybackTime start = slot.start;
-  const auto reach = [&](PlaybackTime end, Value value) {
-    const std::vector<double> parts = components(value);
-    for (std::size_t i = 0; i < parts.size(); ++i) track.channels[first + i].move(start, end, parts[i], easing);
-    start = end;
-  };
-  const Value keys = entry["keys"];
-  if (!keys.is_set()) reach(slot.end, entry["to"]);
-  for (std::size_t i = 0; i < keys.size(); ++i) reach(slot.start + from_seconds(keys[i][0].number()), keys[i][1]);
-  return start;
-}
-
-struct TimedStep {
-  std::int64_t tick;
-  Value command;       // An edit has no command.
-  std::size_t values;  // How many values the edits so far have set.
-};
-
-struct Span {
-  PlaybackTime start, end;
-};
-
-// Sorts the spans, and joins those that overlap.
-std::vector<Span> merged(std::vector<Span> spans) {
-  std::ranges::sort(spans, {}, &Span::start);
-  std::vector<Span> apart;
-  for (const Span& span : spans) {
-    if (apart.empty() || apart.back().end < span.start) apart.push_back(span);
-    apart.back().end = std::max(apart.back().end, span.end);
-  }
-  return apart;
-}
 
 }  // namespace
 
-struct Timeline::Tracks {
-  explicit Tracks(Scene source) : scene(std::move(source)) {}
+struct Timeline::Shared {
+  struct Written {
+    std::size_t values;
+    History::Assignments assignments;
+    Scene scene;
+  };
 
-  std::size_t values_set_by(PlaybackTime time) const {
-    const auto later = std::ranges::upper_bound(steps, time / kTick, {}, &TimedStep::tick);
-    return later == steps.begin() ? 0 : std::prev(later)->values;
-  }
-
-  // Between two edits this returns the very same scene, which its readers can then compare at once.
-  Scene written(std::size_t values) const {
-    if (values == 0) return scene;
-    const std::scoped_lock lock(mutex);
-    if (!last_written || last_written->first != values) {
-      Json json = without_timeline(scene.json());
-      edits.apply(json, values);
-      last_written.emplace(values, Scene(Document(std::move(json))));
-    }
-    return last_written->second;
-  }
-
-  Scene animated(const Scene& still, PlaybackTime time) const {
-    Json json;
-    for (const auto& [name, track] : by_path) {
-      if (time < track.start) continue;
-      if (json.is_null()) json = without_timeline(still.json());
-      Json* place = find_place(json, track.path);
-      if (place == nullptr) continue;  // An edit has removed what it moved.
-      std::vector<double> parts = place->is_null() ? track.initial : components(Value{place});
-      parts.resize(track.channels.size());
-      for (std::size_t i = 0; i < parts.size(); ++i) parts[i] = track.channels[i].at(time).given(parts[i]);
-      *place = to_json(*track.parameter, std::move(parts));
-    }
-    return json.is_null() ? still : Scene(Document(std::move(json)));
-  }
-
-  Scene scene;
-  std::map<std::string, Track> by_path;  // Each animated key has one track.
-  std::vector<TimedStep> steps;          // Sorted by tick.
-  EditLog edits;
-  std::vector<Span> activity;
-  PlaybackTime end{};
-
-  mutable std::mutex mutex;
-  mutable std::optional<std::pair<std::size_t, Scene>> last_written;
+  const Scene scene;
+  const CompiledTimeline& compiled = scene.timeline();
+  std::mutex mutex;
+  std::optional<Written> last_written;
 };
 
-Timeline::Timeline(const Scene& scene) {
-  auto tracks = std::make_shared<Tracks>(scene);
-  const Kind& kind = find_kind(scene["kind"]);
-  const Value root{&scene.json()};
-  std::vector<ScheduledEntry> slots = schedule(scene["timeline"]);
-  std::ranges::sort(slots, {}, [](const ScheduledEntry& slot) { return std::pair{slot.start, slot.index}; });
+Timeline::Timeline(const Scene& scene, History history) : shared_(new Shared{scene}), history_(std::move(history)) {}
 
-  std::vector<Span> busy;
-  for (const ScheduledEntry& slot : slots) {
-    tracks->end = std::max(tracks->end, slot.end);
-    const Value entry = scene["timeline"][slot.index];
-    if (entry["type"].text() != "animate") continue;
-    const SceneKey key = find_animated_key(kind, root, entry["path"].text());
-    Track& track = tracks->by_path.try_emplace(dotted(key.path), make_track(key, kind, root, slot.start)).first->second;
-    busy.push_back({slot.start, add_moves(track, key.part.value_or(0), entry, slot)});
-  }
-  for (const ScheduledStep& step : schedule_steps(scene["timeline"])) {
-    const bool is_edit = step.is_edit();
-    if (is_edit) tracks->edits.add(step);
-    tracks->steps.push_back({step.tick, is_edit ? Value{nullptr} : step.action, tracks->edits.size()});
-    busy.push_back({step.tick * kTick, step.tick * kTick});
-  }
-  tracks->activity = merged(std::move(busy));
-  tracks_ = std::move(tracks);
+Timeline Timeline::with(History history) const {
+  Timeline other = *this;
+  other.history_ = std::move(history);
+  return other;
 }
 
-Scene Timeline::scene_at(PlaybackTime time) const { return tracks_->animated(written_at(time), time); }
+std::size_t Timeline::values_set_by(std::int64_t tick) const {
+  const auto& steps = shared_->compiled.steps;
+  const auto later = std::ranges::upper_bound(steps, tick, {}, &CompiledTimeline::Step::tick);
+  return later == steps.begin() ? 0 : std::prev(later)->values;
+}
 
-Scene Timeline::opening_scene() const { return tracks_->animated(tracks_->scene, {}); }
+// Between two edits this returns the very same scene, which its readers can then compare at once.
+Scene Timeline::written(std::size_t values, std::size_t history_steps) const {
+  const History::Assignments assignments = history_.assignments_of(history_steps);
+  if (values == 0 && !assignments) return shared_->scene;
+  const std::scoped_lock lock(shared_->mutex);
+  std::optional<Shared::Written>& last = shared_->last_written;
+  if (last && last->values == values && last->assignments == assignments) return last->scene;
 
-Scene Timeline::written_at(PlaybackTime time) const { return tracks_->written(tracks_->values_set_by(time)); }
+  std::vector<EditLog::Assignment> all = shared_->compiled.edits.in_force(values);
+  for (std::size_t i = 0; assignments && i < assignments->size(); ++i) {
+    const History::Assignment& one = (*assignments)[i];
+    all.push_back({.path = one.path, .tick = one.tick, .value = one.value.root()});
+  }
+  std::ranges::stable_sort(all, {}, &EditLog::Assignment::tick);
+  Draft draft(shared_->scene);
+  // A path that leads nowhere lay within a value that has been replaced since, and one of these replaces it again.
+  for (const EditLog::Assignment& one : all) {
+    if (Json* place = draft.place(split_path(one.path))) *place = one.value.json();
+  }
+  return last.emplace(Shared::Written{values, assignments, shared_->scene.unchecked_with(std::move(draft).finish())})
+      .scene;
+}
+
+Scene Timeline::animated(const Scene& still, PlaybackTime time) const {
+  Draft draft(still);
+  for (const auto& [name, track] : shared_->compiled.tracks) {
+    Json* place = time < track.entries.front().start ? nullptr : draft.place(track.path);
+    if (place == nullptr) continue;  // It has not begun, or an edit has removed what it moved.
+    std::vector<double> parts = place->is_null() ? initial_value(track, shared_->scene) : components(Value{place});
+    parts.resize(track.channels.size());
+    for (std::size_t i = 0; i < parts.size(); ++i) parts[i] = track.channels[i].at(time, parts[i]);
+    *place = from_components(*track.parameter, std::move(parts));
+  }
+  return draft.empty() ? still : still.unchecked_with(std::move(draft).finish());
+}
+
+Scene Timeline::scene_at(PlaybackTime time) const { return animated(written_at(time), time); }
+
+Scene Timeline::opening_scene() const { return animated(shared_->scene, {}); }
+
+Scene Timeline::written_at(PlaybackTime time) const {
+  return written(values_set_by(time / kTick), history_.steps_before(time / kTick + 1));
+}
 
 std::optional<PlaybackTime> Timeline::next_activity(PlaybackTime time) const {
-  const auto span = std::ranges::lower_bound(tracks_->activity, time, {}, &Span::end);
-  if (span == tracks_->activity.end()) return std::nullopt;
-  return std::max(time, span->start);
+  std::optional<PlaybackTime> next;
+  const auto& activity = shared_->compiled.activity;
+  const auto span = std::ranges::lower_bound(activity, time, {}, &CompiledTimeline::Span::end);
+  if (span != activity.end()) next = std::max(time, span->start);
+  const std::size_t past = history_.steps_before((time + kTick - PlaybackTime{1}) / kTick);
+  if (past < history_.size()) next = std::min(next.value_or(PlaybackTime::max()), history_.tick_of(past) * kTick);
+  return next;
 }
 
 std::optional<Timeline::Step> Timeline::step(std::int64_t tick, std::size_t index) const {
-  const auto steps = std::ranges::equal_range(tracks_->steps, tick, {}, &TimedStep::tick);
+  const auto steps = std::ranges::equal_range(shared_->compiled.steps, tick, {}, &CompiledTimeline::Step::tick);
   if (index >= steps.size()) return std::nullopt;
-  const TimedStep& step = steps[static_cast<std::ptrdiff_t>(index)];
-  return Step{tracks_->animated(tracks_->written(step.values), tick * kTick),
+  const CompiledTimeline::Step& step = steps[static_cast<std::ptrdiff_t>(index)];
+  return Step{animated(written(step.values, history_.steps_before(tick)), tick * kTick),
               step.command.is_set() ? std::optional(Command::from_json(step.command.json())) : std::nullopt};
+}
+
+Timeline::Step Timeline::history_step(std::size_t index) const {
+  const History::Step step = history_[index];
+  return {animated(written(values_set_by(step.tick), index + 1), step.tick * kTick),
+          step.is_edit() ? std::nullopt : std::optional(Command::from_json(step.action.json()))};
+}
+
+std::vector<Timeline::Hold> Timeline::holds_at(PlaybackTime time) const {
+  std::map<std::string, std::size_t> entries;
+  for (const EditLog::Assignment& one : shared_->compiled.edits.in_force(values_set_by(time / kTick)))
+    entries[std::string(one.path)] = one.entry;
+  for (const auto& [path, track] : shared_->compiled.tracks) {
+    const auto later = std::ranges::upper_bound(track.entries, time, {}, &ScheduledEntry::start);
+    if (later != track.entries.begin()) entries[path] = std::prev(later)->index;
+  }
+  std::vector<Hold> holds;
+  for (const auto& [path, entry] : entries) holds.push_back({path, entry});
+  return holds;
 }
 
 std::vector<PlaybackTime> Timeline::turning_points() const {
   std::vector<PlaybackTime> times;
-  for (const auto& [name, track] : tracks_->by_path) {
-    for (std::size_t i = 0; i < track.channels.size(); ++i) {
-      for (const PlaybackTime time : track.channels[i].extremes(track.initial[i])) times.push_back(time);
+  for (const EditLog::Assignment& one : shared_->compiled.extreme_values) times.push_back(one.tick * kTick);
+  for (const auto& [name, track] : shared_->compiled.tracks) {
+    const std::vector<double> initial = initial_value(track, shared_->scene);
+    for (std::size_t i = 0; i < initial.size(); ++i) {
+      for (const PlaybackTime time : track.channels[i].extremes(initial[i])) times.push_back(time);
     }
   }
-  for (const std::int64_t tick : tracks_->edits.extreme_ticks()) times.push_back(tick * kTick);
   std::ranges::sort(times);
   times.erase(std::unique(times.begin(), times.end()), times.end());
   return times;
 }
 
 PlaybackTime Timeline::duration() const {
-  if (const Value given = tracks_->scene["record_duration"]; given.is_set()) return from_seconds(given.number());
-  return tracks_->end.count() > 0 ? tracks_->end : kDefaultDuration;
+  if (const Value given = shared_->scene["record_duration"]; given.is_set()) return from_seconds(given.number());
+  return shared_->compiled.end.count() > 0 ? shared_->compiled.end : kDefaultDuration;
 }
 
 std::vector<Scene> extremes_of(const Scene& scene) {

@@ -1,4 +1,5 @@
-// What a scene's timeline does to it, as a pure function of playback time.
+// What a scene's timeline and a run's history do to the scene, as a pure function of playback time. It is cheap to
+// make, however long either is.
 #pragma once
 
 #include <cstddef>
@@ -10,12 +11,14 @@
 #include "protocol/base/playback_time.hpp"
 #include "protocol/scene/command.hpp"
 #include "protocol/scene/scene.hpp"
+#include "protocol/timeline/history.hpp"
 
 namespace carom {
 
 class Timeline {
  public:
-  explicit Timeline(const Scene& scene);
+  explicit Timeline(const Scene& scene, History history = {});
+  Timeline with(History history) const;
 
   // One thing that is done on arriving at a tick: an edit, or a command.
   struct Step {
@@ -23,9 +26,14 @@ class Timeline {
     std::optional<Command> command;
   };
 
+  // A key whose value the timeline has taken over.
+  struct Hold {
+    std::string path;
+    std::size_t entry;  // The entry that set it last.
+  };
+
   // The scene with the edits up to and at that tick, and each animated key at its value for `time`. Until the first
-  // of either, that is the scene itself. From then on its own `timeline` is empty, so that the cost of a call does not
-  // grow with the timeline.
+  // of either, that is the scene itself. From then on its own `timeline` is empty.
   Scene scene_at(PlaybackTime time) const;
 
   // The scene at the very start, before the steps of tick 0.
@@ -38,8 +46,11 @@ class Timeline {
   // happens, so a seek can take the ticks in between at once.
   std::optional<PlaybackTime> next_activity(PlaybackTime time) const;
 
-  // A tick's steps, counted from 0.
+  // The timeline's own steps at a tick, counted from 0. The history's steps at that tick come after them.
   std::optional<Step> step(std::int64_t tick, std::size_t index) const;
+  Step history_step(std::size_t index) const;
+
+  std::vector<Hold> holds_at(PlaybackTime time) const;  // A key comes after any that contains it.
 
   // The times at which each animated or edited number is at its least and its greatest: a few, however long the
   // timeline.
@@ -49,8 +60,14 @@ class Timeline {
   PlaybackTime duration() const;
 
  private:
-  struct Tracks;
-  std::shared_ptr<const Tracks> tracks_;
+  struct Shared;
+
+  Scene written(std::size_t values, std::size_t history_steps) const;
+  Scene animated(const Scene& still, PlaybackTime time) const;
+  std::size_t values_set_by(std::int64_t tick) const;
+
+  std::shared_ptr<Shared> shared_;
+  History history_;
 };
 
 // The scene as written, and as it stands at each turning point of its timeline.

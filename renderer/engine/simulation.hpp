@@ -62,6 +62,8 @@ class Simulation {
 
   // The whole state at the last whole tick, for a kind that would otherwise replay every tick to seek. restore() gets
   // it back in a run that has just started, of a scene that moves alike, under the same build and engine.
+  // A run with a long history is saved even if can_save() is false, so only a state that follows from the moment alone
+  // may be saved as nothing.
   virtual bool can_save() const { return false; }
   virtual std::string save() { return {}; }
   virtual void restore(std::string_view /*state*/) {}

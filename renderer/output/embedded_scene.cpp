@@ -52,7 +52,20 @@ std::optional<std::string> leading_object(std::string_view text) {
 }  // namespace
 
 std::string scene_record(const Scene& scene, const RenderRequest& request) {
-  return with_member(dump_json({{"carom", CAROM_VERSION}, {"request", request.json()}}), "scene", scene.root().dump());
+  return scene_record(scene.root().dump(), request);
+}
+
+std::string scene_record(std::string_view scene_json, const RenderRequest& request) {
+  return with_member(dump_json({{"carom", CAROM_VERSION}, {"request", request.json()}}), "scene", scene_json);
+}
+
+std::optional<double> embedded_time(std::string_view file) {
+  const FormatTraits* format = format_of(file);
+  const std::size_t start = file.find(kOpening), end = file.find(kSceneKey, start);
+  if (!format || !format->still || end == std::string_view::npos) return std::nullopt;
+  const Document head = Document::parse(std::string(file.substr(start, end - start)) + '}');
+  const Value time = head["request"]["start"];
+  return time.is_number() ? std::optional(time.number()) : std::nullopt;
 }
 
 std::optional<std::string> embedded_scene(std::string_view file) {

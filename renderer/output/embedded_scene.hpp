@@ -16,6 +16,10 @@
 namespace carom {
 
 std::string scene_record(const Scene& scene, const RenderRequest& request);
+std::string scene_record(std::string_view scene_json, const RenderRequest& request);
+
+// Gives the playback second that a still picture shows, or nothing if `file` is no such picture.
+std::optional<double> embedded_time(std::string_view file);
 
 // Gives the JSON text of the scene in a picture, video or ZIP, or nothing if `file` is none of those, and so may be a
 // scene itself. Throws `invalid` for a picture, video or ZIP that holds no scene.

@@ -12,6 +12,11 @@ const Checkpoint* Checkpoints::at_or_before(std::int64_t tick) const {
   return after == kept_.begin() ? nullptr : &std::prev(after)->second;
 }
 
+void Checkpoints::drop_from(std::int64_t tick) {
+  for (auto one = kept_.lower_bound(tick); one != kept_.end(); one = kept_.erase(one))
+    bytes_ -= one->second.state.size();
+}
+
 void Checkpoints::keep(Checkpoint checkpoint) {
   constexpr std::size_t kMost = 64;
   const std::int64_t newest = checkpoint.tick;

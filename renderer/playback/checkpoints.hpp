@@ -3,7 +3,10 @@
 #include <cstddef>
 #include <cstdint>
 #include <map>
+#include <optional>
 #include <string>
+
+#include "renderer/engine/pace_clock.hpp"
 
 namespace carom {
 
@@ -11,6 +14,7 @@ namespace carom {
 struct Checkpoint {
   std::int64_t tick = 0;
   std::string state;
+  std::optional<PaceClock> clock;  // Without this, it is found by going through the timeline.
 };
 
 // The checkpoints of one run, in bounded memory: dense near the last one taken, and sparser further from it.
@@ -22,7 +26,7 @@ class Checkpoints {
   bool has(std::int64_t tick) const { return kept_.contains(tick); }
   const Checkpoint* at_or_before(std::int64_t tick) const;
   void keep(Checkpoint checkpoint);
-  void clear() { *this = {}; }
+  void drop_from(std::int64_t tick);
 
  private:
   std::map<std::int64_t, Checkpoint> kept_;

@@ -28,6 +28,13 @@ void Cursor::stride(const Timeline& timeline, PlaybackTime target) {
   time_ = std::min(reach, target);
 }
 
+void Cursor::jump(const Timeline& timeline, PlaybackTime tick, const std::optional<PaceClock>& clock) {
+  while (!clock && time_ < tick) stride(timeline, tick);
+  clock_ = clock.value_or(clock_);
+  time_ = tick;
+  scene_ = timeline.scene_at(tick);
+}
+
 PlaybackTime Cursor::find(const Timeline& timeline, double simulated, PlaybackTime limit) const {
   for (Cursor ahead = *this; ahead.time_ < limit;) {
     ahead.stride(timeline, limit);

@@ -8,8 +8,9 @@
 
 namespace carom {
 
-Demands::Demands(const Scene& scene) : may_pause(factory_of(scene).may_pause(scene)) {
+void Demands::include(const Scene& scene) {
   const SimulationFactory& factory = factory_of(scene);
+  may_pause = may_pause || factory.may_pause(scene);
   for (const Scene& extreme : extremes_of(scene)) {
     work_per_tick = std::max(work_per_tick, factory.work_per_tick(extreme));
     afterglow_ticks = std::max(afterglow_ticks, factory.look(extreme).afterglow_ticks());

@@ -1,10 +1,10 @@
-// Takes a scene's simulation forward to a time: along the timeline, through live edits, and from checkpoints.
+// Takes a script's simulation forward to a time, through the steps of its timeline and history, and from checkpoints.
 #pragma once
 
-#include <deque>
 #include <memory>
 #include <optional>
 
+#include "protocol/timeline/script.hpp"
 #include "renderer/engine/engine.hpp"
 #include "renderer/engine/simulation.hpp"
 #include "renderer/film/render_context.hpp"
@@ -13,22 +13,25 @@
 
 namespace carom {
 
+// A live run is a replay of a script that grows. The simulation gets the same calls for a step when it is first made
+// as in any later replay, which is why the two agree bit for bit.
 class Driver {
  public:
-  Driver(const Engine& engine, const Scene& scene, EventListener listener);
+  Driver(const Engine& engine, const Script& script, EventListener listener);
   ~Driver();
 
-  const Scene& scene() const { return scene_; }
+  const Script& script() const { return script_; }
   const Timeline& timeline() const { return timeline_; }
   const Cursor& cursor() const { return cursor_; }  // Where the simulation is.
   std::int64_t ticks_passed() const { return ticks_passed_; }
   Checkpoints& checkpoints() { return checkpoints_; }
 
-  // Whether edits or commands have made the simulation differ from a replay of the scene.
-  bool has_history() const { return has_history_; }
+  // Changes over to another script, and rewinds if the simulation has passed a place where the two differ. Returns the
+  // first tick at which a run of the old script is no longer on the way of the new one, which may be far off.
+  std::int64_t follow(const Script& next);
 
-  // Applies a checked scene from `time` on, or from the start if it needs a restart.
-  void change_scene(const Scene& next, PlaybackTime time, bool restart);
+  // Changes over to a script with a shorter history, which the simulation is taken to have been through.
+  void skip_history(const Script& next);
 
   void rewind();  // The next simulate_to() begins at the start or at a checkpoint.
 
@@ -37,40 +40,35 @@ class Driver {
   bool has_context() const { return context_ != nullptr; }  // False before the first work, and after a reset.
   RenderContext& context() { return *context_; }
 
-  // These two must be called within in_context(). A command acts at the cursor.
+  // These two must be called within in_context(). act() carries out a command at the cursor, and unless that is refused
+  // takes `history`, which ends with the command, as the script's.
   Simulation& simulate_to(PlaybackTime target, const std::stop_token& stop);
-  std::optional<std::int64_t> act(const Command& command, const std::stop_token& stop);
+  std::optional<std::int64_t> act(const Command& command, const History& history, const std::stop_token& stop);
 
  private:
-  // The timeline that held for ticks which were played, but not yet simulated, when an edit changed the motion.
-  struct Overdue {
-    Timeline timeline;
-    PlaybackTime until;
-  };
-
-  const Timeline& timeline_at_cursor() const { return overdue_.empty() ? timeline_ : overdue_.front().timeline; }
+  bool has_changed_pace() const;
+  std::int64_t checkpoint_interval() const;
   void start(const Checkpoint* checkpoint, const std::stop_token& stop);
   void catch_up(const std::stop_token& stop);
+  void keep_checkpoint_if_due();
+  void take(const Timeline::Step& step, std::size_t& taken, const std::stop_token& stop);
+  void show(const Scene& scene, const std::stop_token& stop);
   void advance_if_behind(const std::stop_token& stop);
-  void take_steps(const std::stop_token& stop);
 
   const Engine& engine_;
-  Scene scene_;
+  Script script_;
   Timeline timeline_;
   EventListener listener_;
   std::unique_ptr<RenderContext> context_;
   std::unique_ptr<Simulation> simulation_;
   Cursor cursor_;
-  std::deque<Overdue> overdue_;
-  std::optional<Scene> first_scene_;  // The scene to start from, if it was edited before the simulation started.
   Checkpoints checkpoints_;
   std::int64_t commanded_tick_ = -1;  // The last tick whose timeline steps have all been taken.
   std::size_t steps_taken_ = 0;       // Timeline steps of the next tick that ran before a cancel interrupted it.
+  std::size_t history_taken_ = 0;
   std::int64_t ticks_passed_ = 0;
   bool must_start_ = true;
   bool is_behind_ = false;  // The simulation has yet to see the cursor as it is.
-  bool was_edited_ = false;
-  bool has_history_ = false;
 };
 
 }  // namespace carom

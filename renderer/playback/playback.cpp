@@ -48,12 +48,13 @@ void Playback::paint(Frame& frame, std::optional<Frame::Layout> wanted, FrameCos
     Simulation* simulation = nullptr;
     add_time(cost.step_ms, [&] { simulation = &simulate_to(moment, stop); });
     exposed_time_ = moment;
-    const Scene shown = driver_->timeline().scene_at(moment);
+    const Scene shown = timeline().scene_at(moment);
     add_time(cost.draw_ms, [&] { film = &simulation->expose(shown, size_, stop); });
     view_ = simulation->view(shown, size_);
     look = factory_of(shown).look(shown);
   };
   for (std::int64_t tick = first_afterglow_tick(); tick * kTick <= time_; ++tick) {
+    cost.skipped_ms = cost.draw_ms;
     expose_at(tick * kTick);
     add_time(cost.draw_ms, [&] { film->keep_afterglow(look); });
     afterglow_.note_kept(tick);
@@ -69,19 +70,27 @@ void Playback::paint(Frame& frame, std::optional<Frame::Layout> wanted, FrameCos
 
 // Returns the first tick that the film's afterglow lacks, and takes the simulation back if it has passed that tick.
 std::int64_t Playback::first_afterglow_tick() {
-  constexpr double kMostSpareWork = 1e8;  // About two seconds of one core.
   const Cursor& cursor = driver_->cursor();
-  const auto [sought, edited, invalidated] = std::exchange(changes_, {});
-  if (invalidated) afterglow_.invalidate();
-  if (edited) afterglow_.note_edit();
+  if (std::exchange(changes_.invalidated, false)) afterglow_.invalidate();
+  if (std::exchange(changes_.edited, false)) afterglow_.note_edit();
   // A reading may have taken the simulation past a tick that was never drawn, as a seek does.
   const bool missed_a_tick = cursor.time() > exposed_time_ && afterglow_.next_tick() * kTick < cursor.time();
-  const bool has_spare_time = time_ == drawn_time_ && demands_.work(time_) <= kMostSpareWork;
-  const bool redo = sought || missed_a_tick || has_spare_time;
+  const bool sought = std::exchange(changes_.sought, false) || missed_a_tick;
+  if (sought && std::exchange(changes_.stepped, false)) afterglow_.note_edit();
+  const bool redo = driver_->script().is_whole && (sought || (time_ == drawn_time_ && is_cheap_to_replay()));
   const auto [first, starts_afresh] = afterglow_.plan(time_ / kTick, demands_.afterglow_ticks, redo);
   if (starts_afresh) driver_->context().forget_afterglow();
-  if (first * kTick < cursor.time() && redo && !driver_->has_history()) driver_->rewind();
+  if (first * kTick < cursor.time() && redo) driver_->rewind();
   return std::max(first, (cursor.time() + kTick - PlaybackTime{1}) / kTick);
+}
+
+bool Playback::is_cheap_to_replay() const {
+  constexpr double kMostWork = 1e8, kWorkPerStep = 2e4;  // The limit is about two seconds of one core.
+  const Checkpoint* checkpoint = checkpoint_for(time_);
+  const std::int64_t from = checkpoint != nullptr ? checkpoint->tick : 0;
+  const History& history = driver_->script().history;
+  const auto steps = static_cast<double>(history.size() - history.steps_before(from));
+  return demands_.work(time_ - from * kTick) + steps * kWorkPerStep <= kMostWork;
 }
 
 void Playback::add_time(double& milliseconds, const std::function<void()>& work) {

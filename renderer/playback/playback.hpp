@@ -5,8 +5,8 @@
 //   playback.seek(from_seconds(5));
 //   playback.draw(frame);
 //
-// A picture depends on the scene, the time and the frame's format alone: not on the frame rate, the thread count, or
-// whether the time was played to or sought. Live edits add their own history, which a seek forgets.
+// A picture depends on the script, the time and the frame's format alone: not on the frame rate, the thread count, or
+// whether the time was played to or sought. Only the afterglow of a run that is being edited may lag behind.
 #pragma once
 
 #include "renderer/engine/device_work.hpp"
@@ -19,6 +19,7 @@ namespace carom {
 // The time that the drawing thread spent. It includes a device's own time only after time_stages().
 struct FrameCost {
   double step_ms = 0, draw_ms = 0, read_ms = 0;
+  double skipped_ms = 0;  // The part of `draw_ms` that went on the afterglow of ticks which are not shown.
 };
 
 class Playback : public Run {
@@ -33,6 +34,9 @@ class Playback : public Run {
   // frame.wait() before reading or copying it. It has the `wanted` layout if that comes cheaply, and is otherwise RGBA.
   FrameCost queue(Frame& frame, Frame::Layout wanted, const std::stop_token& stop = {});
 
+  // Makes the next picture exactly that of a replay, whatever its afterglow then costs.
+  void redo_afterglow() { changes_.sought = true; }
+
   std::optional<View> view() const { return view_; }  // What the last picture showed.
 
   // While this is on, each stage of a drawing waits until the device has done it, so that it can be measured.
@@ -43,6 +47,7 @@ class Playback : public Run {
   FrameCost draw(Frame& frame, std::optional<Frame::Layout> wanted, const std::stop_token& stop);
   void paint(Frame& frame, std::optional<Frame::Layout> wanted, FrameCost& cost, const std::stop_token& stop);
   std::int64_t first_afterglow_tick();
+  bool is_cheap_to_replay() const;
   void add_time(double& milliseconds, const std::function<void()>& work);
 
   Size size_;

@@ -8,7 +8,6 @@
 
 #include "protocol/base/error.hpp"
 #include "protocol/base/limits.hpp"
-#include "protocol/timeline/recording.hpp"
 #include "renderer/playback/driver.hpp"
 #include "renderer/playback/scene_check.hpp"
 
@@ -22,13 +21,16 @@ constexpr double kMostWork = 1e11;  // About half an hour of one core.
 
 }  // namespace
 
-Run::Run(const Engine& engine, const Scene& scene) : engine_(engine), demands_((check_scene(engine, scene), scene)) {
-  driver_ = std::make_unique<Driver>(engine, scene, [this](const Event& event) { report(event); });
+Run::Run(const Engine& engine, const Script& script)
+    : engine_(engine), demands_((check_scene(engine, script.start), script.start)) {
+  driver_ = std::make_unique<Driver>(engine, script, [this](const Event& event) { report(event); });
+  if (script.history.counts().edits > 0) demands_.include(timeline().written_at(script.history.last_tick() * kTick));
 }
 
 Run::~Run() = default;
 
-const Scene& Run::scene() const { return driver_->scene(); }
+const Scene& Run::scene() const { return driver_->script().start; }
+const Timeline& Run::timeline() const { return driver_->timeline(); }
 
 void Run::advance(PlaybackTime duration) {
   check_reach(time_ + std::min(duration, kPastLatestTime), driver_->cursor().time());
@@ -36,41 +38,40 @@ void Run::advance(PlaybackTime duration) {
 }
 
 void Run::seek(PlaybackTime time) {
-  note_seek();
-  const bool onwards = !driver_->has_history() && time >= driver_->cursor().time();
+  const bool onwards = time >= driver_->cursor().time();
   const Checkpoint* checkpoint = driver_->checkpoints().at_or_before(time / kTick);
   check_reach(time,
               std::max(onwards ? driver_->cursor().time() : 0s, checkpoint != nullptr ? checkpoint->tick * kTick : 0s));
   if (!onwards) driver_->rewind();
   time_ = sought_ = time;
+  changes_.sought = true;
+  ++rewrites_;
 }
 
 void Run::seek_simulated(double time) {
-  const Timeline& timeline = driver_->timeline();
-  const bool onwards = !driver_->has_history() && time >= driver_->cursor().moment().time;
-  seek((onwards ? driver_->cursor() : Cursor(timeline)).find(timeline, time, kPastLatestTime));
+  const bool onwards = time >= driver_->cursor().moment().time;
+  seek((onwards ? driver_->cursor() : Cursor(timeline())).find(timeline(), time, kPastLatestTime));
 }
 
 // A simulation cannot go back, so it is asked about each stride before it takes it.
 void Run::play(PlaybackTime duration, const std::stop_token& stop) {
   if (!demands_.may_pause) return advance(duration);
   const Cursor& cursor = driver_->cursor();
-  const Timeline& timeline = driver_->timeline();
   check_reach(time_ + std::min(duration, kPastLatestTime), cursor.time());
   in_context([&] {
     for (const PlaybackTime target = time_ + duration; time_ < target;) {
       Simulation& simulation = simulate_to(time_, stop);
       Cursor next = cursor;
-      next.stride(timeline, target);
+      next.stride(timeline(), target);
       const std::optional<double> pause = simulation.next_pause(next.scene(), next.moment(), stop);
       if (!pause) {
         time_ = next.time();
         continue;
       }
       // The time is rounded up, so that the event has fired by then.
-      time_ = std::clamp(cursor.find(timeline, *pause, next.time()), time_, next.time());
+      time_ = std::clamp(cursor.find(timeline(), *pause, next.time()), time_, next.time());
       Cursor there = cursor;
-      there.stride(timeline, time_);
+      there.stride(timeline(), time_);
       if (time_ < next.time() && (there.moment().time < *pause || time_ == cursor.time())) ++time_;
       simulate_to(time_, stop);
       return;
@@ -79,8 +80,8 @@ void Run::play(PlaybackTime duration, const std::stop_token& stop) {
 }
 
 void Run::read_events(const EventListener& reader, const std::stop_token& stop) {
-  note_seek();
-  driver_->checkpoints().clear();  // Checkpoints hold no events.
+  changes_.sought = true;
+  driver_->checkpoints().drop_from(0);  // Checkpoints hold no events.
   driver_->rewind();
   reader_ = reader;
   try {
@@ -145,18 +146,23 @@ void Run::check_reach(PlaybackTime time, PlaybackTime from) const {
                                          std::floor(reach))});
 }
 
-void Run::note_seek() {
-  changes_.sought = true;
-  changes_.edited |= driver_->has_history();
-}
+void Run::follow(const Script& next, PlaybackTime time) {
+  const Script last = driver_->script();
+  const bool rewrites = driver_->follow(next) <= time_ / kTick || time < time_ || time > time_ + kTick;
+  const bool has_same_start = last.start == next.start;
+  if (!has_same_start) demands_ = Demands(next.start);
+  if (next.history.counts().edits > 0) demands_.include(timeline().written_at(next.history.last_tick() * kTick));
 
-void Run::change_scene(const Scene& next, bool restart) {
-  changes_.edited = true;
+  changes_.stepped = true;
+  changes_.edited |= rewrites || !has_same_start;
   // The afterglow is a picture, so it would smear if the camera were dragged across it.
-  changes_.invalidated |= restart || !have_same_camera(scene(), next);
-  demands_ = Demands(next);
-  driver_->change_scene(next, time_, restart);
-  if (restart) time_ = sought_ = 0s;
+  changes_.invalidated |= rewrites || !have_same_camera(last.start, next.start);
+  time_ = time;
+  if (time < driver_->cursor().time()) driver_->rewind();
+  if (!rewrites) return;
+  changes_.sought = true;
+  sought_ = time;
+  ++rewrites_;
 }
 
 void Run::in_context(const std::function<void()>& work) {
@@ -176,7 +182,7 @@ Simulation& Run::simulate_to(PlaybackTime time, const std::stop_token& stop) {
 
 // Gives `work` the simulation at the present moment, and the scene as it then stands.
 void Run::at_present(const std::stop_token& stop, const std::function<void(Simulation&, const Scene&)>& work) {
-  in_context([&] { work(simulate_to(time_, stop), driver_->timeline().scene_at(time_)); });
+  in_context([&] { work(simulate_to(time_, stop), timeline().scene_at(time_)); });
 }
 
 void Run::report(const Event& event) const {

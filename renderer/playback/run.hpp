@@ -1,4 +1,4 @@
-// A scene's simulation at a playback time, which can be moved and read.
+// A script's simulation at a playback time, which can be moved and read.
 //
 //   Run run(engine, scene);
 //   run.seek(from_seconds(5));
@@ -15,7 +15,7 @@
 #include <stop_token>
 
 #include "protocol/base/playback_time.hpp"
-#include "protocol/scene/scene.hpp"
+#include "protocol/timeline/script.hpp"
 #include "renderer/engine/engine.hpp"
 #include "renderer/engine/readings.hpp"
 #include "renderer/playback/checkpoints.hpp"
@@ -25,18 +25,21 @@ namespace carom {
 
 class Driver;
 class Simulation;
+class Timeline;
 
 class Run {
  public:
-  Run(const Engine& engine, const Scene& scene);  // Throws what check_scene() throws.
+  Run(const Engine& engine, const Script& script);  // A scene will do as a script. Throws what check_scene() throws.
   ~Run();
 
-  const Scene& scene() const;
+  const Scene& scene() const;  // The scene that the run starts from.
+  const Timeline& timeline() const;
   PlaybackTime time() const { return time_; }
+  std::int64_t rewrites() const { return rewrites_; }  // Counts the seeks, and the changes to what has been played.
 
   // These three throw `invalid`, and change nothing, if reaching the time would be more work than the limit allows.
   void advance(PlaybackTime duration);
-  void seek(PlaybackTime time);  // Replays the scene as it now stands.
+  void seek(PlaybackTime time);
   void seek_simulated(double time);
 
   // Advances, but no further than the moment of an event that pauses.
@@ -69,13 +72,13 @@ class Run {
   // What has happened since the last picture, as far as it bears on the afterglow.
   struct Changes {
     bool sought = false;
-    bool edited = false;       // The pictures of past ticks differ from those that a replay would give.
+    bool stepped = false;      // The picture of the last tick lacks a step that a replay would show in it.
+    bool edited = false;       // The pictures of all past ticks differ from those that a replay would give.
     bool invalidated = false;  // Those pictures cannot be shown at all.
   };
 
   void check_reach(PlaybackTime time, PlaybackTime from) const;
-  void note_seek();
-  void change_scene(const Scene& next, bool restart);
+  void follow(const Script& next, PlaybackTime time);
   void in_context(const std::function<void()>& work);
   Simulation& simulate_to(PlaybackTime time, const std::stop_token& stop);
   void at_present(const std::stop_token& stop, const std::function<void(Simulation&, const Scene&)>& work);
@@ -88,6 +91,7 @@ class Run {
   PlaybackTime sought_{};  // Events up to this time are only being replayed.
   EventListener listener_, reader_;
   Changes changes_;
+  std::int64_t rewrites_ = 0;
 };
 
 }  // namespace carom

@@ -154,20 +154,23 @@ class Connection : public std::enable_shared_from_this<Connection> {
     return std::nullopt;
   }
 
-  // Relays the request to the server that holds its session, which closes the connection. If that server is gone, so is
-  // the session, and this one can say so.
+  // Relays the request to the server that holds its session, which closes the connection. If every server that ranks
+  // before this one is gone, this one answers.
   asio::awaitable<std::optional<Response>> hand_over(Exchange& current) {
     const Request& request = current.request;
-    const std::optional<Endpoint> holder = server_.replicas->holder(request);
-    if (!holder) co_return std::nullopt;
     std::string opening =
         fmt::format("{} {} HTTP/1.{}\r\n", request.method, request.target, current.is_http_1_1() ? 1 : 0);
     for (const auto& [name, value] : relayed_headers(request)) opening += fmt::format("{}: {}\r\n", name, value);
     opening.append("\r\n").append(reader_.unread());
-    const beast::error_code error =
-        co_await relay(stream_.socket(), *holder, std::move(opening), server_.stall, cut_.get_token());
-    if (!error || error == asio::error::connection_refused) co_return std::nullopt;
-    co_return problem_response(503, "the server that holds this session does not answer");
+    const std::vector<Endpoint> holders = server_.replicas->holders(request);
+    for (const Endpoint& holder : holders) {
+      const beast::error_code error =
+          co_await relay(stream_.socket(), holder, opening, server_.stall, cut_.get_token());
+      if (!error) break;
+      if (error != asio::error::connection_refused && !server_.replicas->share_sessions())
+        co_return problem_response(503, "the server that holds this session does not answer");
+    }
+    co_return std::nullopt;
   }
 
   asio::awaitable<Response> answer(Exchange& current) {

@@ -62,7 +62,8 @@ std::string_view mark_in(const Request& request) {
 
 }  // namespace
 
-Replicas::Replicas(std::string_view peers, std::string_view own, int usual_port) {
+Replicas::Replicas(std::string_view peers, std::string_view own, int usual_port, bool share_sessions)
+    : share_sessions_(share_sessions) {
   if (peers.empty()) return;
   for (const std::string_view peer : split_list(peers)) peers_.push_back({parse_endpoint("--peers", peer, usual_port)});
   const auto addresses = resolve(parse_endpoint("--advertise", own, usual_port)).value_or(std::vector<Endpoint>{});
@@ -82,10 +83,46 @@ bool Replicas::is_for_another(const Request& request) const {
   return !mark_.empty() && !mark.empty() && mark != mark_ && !request.header(kRelayedHeader);
 }
 
-std::optional<Endpoint> Replicas::holder(const Request& request) const {
-  const std::scoped_lock lock(mutex_);
-  const auto found = others_.find(std::string(mark_in(request)));
-  return found == others_.end() ? std::nullopt : std::optional{found->second};
+// The maker comes first. The rest are ranked by a hash that differs for each mark, so one server's going moves only its
+// own sessions.
+std::vector<Endpoint> Replicas::holders(const Request& request) const {
+  const std::string maker(mark_in(request));
+  const auto rank = [&](const std::string& mark) { return mark == maker ? "" : sha256(maker + mark); };
+  std::map<std::string, Endpoint> ranked;
+  for (const auto& [mark, address] : others()) {
+    if (mark == maker || (share_sessions_ && rank(mark) < rank(mark_))) ranked[rank(mark)] = address;
+  }
+  std::vector<Endpoint> addresses;
+  for (const auto& [place, address] : ranked) addresses.push_back(address);
+  return addresses;
+}
+
+std::optional<HttpReply> Replicas::ask_holder(const Request& request, const std::string& id,
+                                              std::string_view path) const {
+  Request inner{
+      .target = fmt::format("{}{}{}", kSessions, percent_encoded(id), path), .id = request.id, .peer = request.peer};
+  if (!is_for_another(inner)) return std::nullopt;
+  for (const char* name : {"Authorization", "Cookie", "Host"}) {
+    if (const auto value = request.header(name)) inner.headers.emplace_back(name, *value);
+  }
+  HttpCall call{.timeout = std::chrono::seconds{10}};
+  for (const auto& [name, value] : relayed_headers(inner)) call.headers.push_back(name + ": " + value);
+  for (const Endpoint& address : holders(inner)) {
+    call.url = fmt::format("http://{}{}", authority(address), inner.target);
+    HttpReply reply;
+    try {
+      reply = http_call(call, request.stop);
+    } catch (const Error& error) {
+      if (error.code() == ErrorCode::unavailable) continue;
+      throw;
+    }
+    if (reply.ok()) return reply;
+    constexpr std::array kCodes{ErrorCode::not_found, ErrorCode::conflict, ErrorCode::too_large, ErrorCode::too_many};
+    const auto* code = std::ranges::find(kCodes, reply.status, status_of);
+    throw Error(code == kCodes.end() ? ErrorCode::unavailable : *code,
+                std::string(Document::parse(reply.body)["detail"].text()));
+  }
+  return std::nullopt;
 }
 
 std::vector<std::string> Replicas::items_of_others(const Request& list_request) const {

@@ -10,7 +10,7 @@ namespace carom::http {
 // Messages leave in the order given. No call blocks, and none calls the listener back before it returns.
 class Socket {
  public:
-  enum class CloseCode { going_away = 1001, policy = 1008, revoked = 4401, session_ended = 4404 };
+  enum class CloseCode { going_away = 1001, policy = 1008, try_again = 1013, revoked = 4401, session_ended = 4404 };
 
   virtual ~Socket() = default;
 

@@ -33,8 +33,19 @@ std::vector<Fault> check_url(Value url) {
   return {{.detail = "expected a URL such as https://example.org/hook, not " + excerpt(url.text())}};
 }
 
+std::vector<Fault> check_source(Value job) {
+  if (job["scene"].is_set() != job["session"].is_set()) return {};
+  if (job["scene"].is_set()) return {{"/session", "give either scene or session, not both"}};
+  return {{"/scene", "is required, unless session is given"}};
+}
+
 Parameter make_table() {
-  std::vector<Parameter> keys{scene_parameter().required(), set_parameter()};
+  std::vector<Parameter> keys{scene_parameter(),
+                              param::text("session",
+                                          "In place of a scene, the id of a session. Its run is rendered as it was "
+                                          "played, and a still shows its present moment unless start is given.")
+                                  .sized(1, 64),
+                              set_parameter()};
   for (Parameter& key : render_parameters()) {
     if (key.key == "format") key.names.emplace_back("csv");
     keys.push_back(std::move(key));
@@ -47,7 +58,7 @@ Parameter make_table() {
                    .checked(check_label_keys),
                param::integer("priority", "Among its owner's jobs, higher runs first.").within(-1e9, 1e9).by_default(0),
                param::text("webhook", "A URL that is told when the job ends.").sized(1, 2000).checked(check_url)});
-  return param::object("", "A new job.", std::move(keys));
+  return param::object("", "A new job.", std::move(keys)).checked(check_source);
 }
 
 Task read_task(Value keys, Scene scene) {

@@ -46,15 +46,14 @@ void Broadcast::announce_event(const Event& event) {
   for (const auto& [viewer, subscriber] : subscribers_) viewer->on_event(event);
 }
 
-void Broadcast::end() {
-  ended_ = true;
-  for (const auto& [viewer, subscriber] : std::exchange(subscribers_, {}))
-    viewer->on_removed(Viewer::Removal::session_ended);
+void Broadcast::end(Viewer::Removal why) {
+  ended_ = why;
+  for (const auto& [viewer, subscriber] : std::exchange(subscribers_, {})) viewer->on_removed(why);
   go_idle();
 }
 
 void Broadcast::join(Viewer& viewer, const ViewerNeeds& needs) {
-  if (ended_) return viewer.on_removed(Viewer::Removal::session_ended);
+  if (ended_) return viewer.on_removed(*ended_);
   const Subscriber fresh{.pacer = Pacer(needs.fixed_size ? kLowestFullSizeRung : kLowestRung),
                          .visible_since = loop_.now()};
   Subscriber& subscriber = subscribers_.try_emplace(&viewer, fresh).first->second;
@@ -287,6 +286,9 @@ void Broadcast::on_encoded(Rendition& rendition, const Picture& picture, const s
   rendition.busy = false;
   const auto* encoded = std::get_if<Encoded>(&result);
   if (encoded) metrics::time_stage(metrics::Stage::encode, encoded->milliseconds);
+  // A device simulates while the encoder waits for it, so the share of the dropped frames is taken to be simulation.
+  if (encoded && picture.frames > 1)
+    clock_.note_simulation(as_duration(encoded->waited_ms / 1000 * (picture.frames - 1) / picture.frames));
   if (encoded && encoded->key) rendition.key_frame = *encoded;
   const bool overtaken =
       rendition.encoding.is_still() && (is_changing() || !latest_ || latest_->serial != rendition.serial);
@@ -341,16 +343,16 @@ void Broadcast::draw_if_wanted() {
   }
   for (const auto& [viewer, subscriber] : subscribers_)
     std::ranges::copy(viewer->watched(), std::back_inserter(order.watched));
-  const int undrawn = std::max(order.frames - 1, 0);
+  const int frames = order.frames;
   order.stop = draw_under_way_.emplace().get_token();
-  pipeline_->draw(std::move(order), [self = shared_from_this(), revision = play_state_.revision, undrawn](auto result) {
-    self->count_skipped(undrawn);
-    self->on_drawn(std::move(result), revision);
+  pipeline_->draw(std::move(order), [self = shared_from_this(), revision = play_state_.revision, frames](auto result) {
+    self->count_skipped(std::max(frames - 1, 0));
+    self->on_drawn(std::move(result), revision, frames);
     self->pump();
   });
 }
 
-// A viewer misses the frames that nobody had room for, and each drawing that is replaced before it has taken it.
+// A viewer misses the frames that were dropped, and each drawing that is replaced before it has taken it.
 void Broadcast::count_skipped(int undrawn) const {
   for (const auto& [viewer, subscriber] : subscribers_) {
     if (!subscriber.visible || subscriber.serial == 0 || !latest_) continue;
@@ -358,13 +360,15 @@ void Broadcast::count_skipped(int undrawn) const {
   }
 }
 
-void Broadcast::on_drawn(std::variant<Picture, Error> result, std::uint64_t revision) {
+void Broadcast::on_drawn(std::variant<Picture, Error> result, std::uint64_t revision, int frames) {
   const bool abandoned = std::exchange(draw_under_way_, std::nullopt)->stop_requested();
   if (abandoned) return;
-  clock_.note_drawn(loop_.now());
   if (auto* picture = std::get_if<Picture>(&result)) {
     metrics::time_stage(metrics::Stage::step, picture->cost.step_ms);
     metrics::time_stage(metrics::Stage::draw, picture->cost.draw_ms + picture->cost.read_ms);
+    picture->is_after_jump ? clock_.start(loop_.now()) : clock_.note_simulation(picture->simulation);
+    picture->frames = frames;
+    picture->speed = play_state_.playing ? clock_.speed() : 1;
     if (picture->totals) {
       // Totals come often enough for a smooth plot, if that takes no more than a hundredth of the time.
       totals_due_ = loop_.now() + std::clamp<Duration>(100 * picture->totals_cost, 55ms, 1s);

@@ -21,7 +21,7 @@ namespace carom {
 // A viewer must not call the broadcast from within these.
 class Viewer {
  public:
-  enum class Removal { session_ended, silent };
+  enum class Removal { session_ended, put_away, silent };
 
   virtual ~Viewer() = default;
 
@@ -54,7 +54,7 @@ class Broadcast : public std::enable_shared_from_this<Broadcast> {
   void update(const PlayState& play_state);
   void announce_state();
   void announce_event(const Event& event);
-  void end();
+  void end(Viewer::Removal why);
 
   // Joining again changes the needs. The other calls ignore a viewer that is not there.
   void join(Viewer& viewer, const ViewerNeeds& needs);
@@ -118,7 +118,7 @@ class Broadcast : public std::enable_shared_from_this<Broadcast> {
   void deliver(Viewer& viewer, Subscriber& subscriber, const Picture& picture, const Encoded& encoded);
   void draw_if_wanted();
   void count_skipped(int undrawn) const;
-  void on_drawn(std::variant<Picture, Error> result, std::uint64_t revision);
+  void on_drawn(std::variant<Picture, Error> result, std::uint64_t revision, int frames);
 
   EventLoop& loop_;
   std::unique_ptr<Pipeline> pipeline_;
@@ -133,7 +133,8 @@ class Broadcast : public std::enable_shared_from_this<Broadcast> {
   Instant totals_due_;
   bool totals_are_cheap_ = false;
   std::set<Instant> alarms_;
-  bool scheduled_ = false, idle_ = true, ended_ = false;
+  bool scheduled_ = false, idle_ = true;
+  std::optional<Viewer::Removal> ended_;
 };
 
 }  // namespace carom

@@ -1,15 +1,13 @@
+// Decides when a playing session draws, and how far its time moves.
+//
+// Time keeps up with the clock: frames that the server or a link has no time for are dropped. The ticks of a dropped
+// frame must still be simulated, though, so if those alone take too long, the scene slows down instead.
 #pragma once
-
-#include <algorithm>
 
 #include "server/runtime/event_loop.hpp"
 
 namespace carom {
 
-// When a playing session draws, and how far its time moves.
-//
-// Frames that slow links had no room for are skipped, so the scene keeps its speed. Frames that the server was too
-// slow to make are not: the scene slows down and never catches up, since catching up would be more work still.
 class FrameClock {
  public:
   struct Advance {
@@ -20,30 +18,27 @@ class FrameClock {
   void set_fps(double fps) { period_ = as_duration(1 / fps); }
   Duration period() const { return period_; }
   Instant due() const { return due_; }
+  double speed() const { return speed_; }  // Playback seconds in a real second, lately.
 
-  void start(Instant now) {
-    due_ = now;
-    waited_for_links_ = false;
-  }
-
+  void start(Instant now);
   void note_full_links() { waited_for_links_ = true; }
 
-  // A long draw, such as the one after a far seek, is not the links' doing.
-  void note_drawn(Instant now) { due_ = std::max(due_, now - std::chrono::milliseconds{100}); }
+  // Counts time that the last advance has cost, and that a longer one would cost more of.
+  void note_simulation(Duration cost) { simulation_ += cost; }
 
   // Must be called at or after the due time.
-  Advance take(Instant now) {
-    const Duration lateness = std::min<Duration>(now - due_, std::chrono::seconds{1});
-    const Advance advance{.frames = waited_for_links_ ? 1 + static_cast<int>(lateness / period_) : 1,
-                          .late = !waited_for_links_ && lateness > period_ / 2};
-    due_ = std::max(due_ + advance.frames * period_, now);
-    waited_for_links_ = false;
-    return advance;
-  }
+  Advance take(Instant now);
 
  private:
+  int most_frames(Instant now);
+
   Duration period_ = as_duration(1.0 / 60);
-  Instant due_;
+  Instant due_, taken_at_, measured_since_;
+  int last_frames_ = 0;
+  Duration simulation_{}, lost_{};
+  double seconds_a_frame_ = 0,
+         other_seconds_ = 0;  // Running means of the simulation's cost, and of all else in a cycle.
+  double speed_ = 1;
   bool waited_for_links_ = false;
 };
 

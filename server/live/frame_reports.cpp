@@ -35,14 +35,10 @@ Json totals_json(const Totals& totals, PlaybackTime time) {
   Json speeds;
   if (totals.speeds)
     speeds = {{"bin_width", json_number(totals.speeds->bin_width)}, {"counts", numbers(totals.speeds->counts)}};
-  return {{"time", json_number(to_seconds(time))},
-          {"count", totals.count},
-          {"kinetic", json_number(totals.kinetic)},
-          {"potential", json_number(totals.potential)},
-          {"work", json_number(totals.work)},
-          {"momentum", numbers(totals.momentum)},
-          {"collisions", totals.collisions},
-          {"speeds", std::move(speeds)}};
+  return {{"time", json_number(to_seconds(time))},  {"count", totals.count},
+          {"kinetic", json_number(totals.kinetic)}, {"potential", json_number(totals.potential)},
+          {"work", json_number(totals.work)},       {"momentum", numbers(totals.momentum)},
+          {"collisions", totals.collisions},        {"speeds", std::move(speeds)}};
 }
 
 double rounded(double value, double steps_in_one) { return std::round(value * steps_in_one) / steps_in_one; }
@@ -82,6 +78,7 @@ std::string frame_prefix(std::int64_t number, const Picture& picture, const Enco
             {"height", encoded.size.height},
             {"time", json_number(to_seconds(picture.time))},
             {"applied", applied},
+            {"run", picture.run},
             {"view", view_json(picture.view)}};
   if (picture.watched && !watched.empty()) json["watched"] = watched_json(*picture.watched, picture.time, watched);
   const std::string header = dump_json(json);
@@ -127,6 +124,7 @@ std::optional<std::string> StatsMeter::add(const Picture& picture, const Encoded
                                 {"draw_ms", rounded(shown_.draw_ms / shown_.frames, 100)},
                                 {"encode_ms", rounded(shown_.encode_ms / shown_.frames, 100)},
                                 {"bitrate", std::llround(8 * shown_.bytes * per_second_)},
+                                {"speed", json_number(rounded(picture.speed, 100))},
                                 {"encoder", encoded.encoder}}),
                      "totals", totals_);
 }

@@ -42,6 +42,13 @@ struct Picture {
   std::optional<Totals> totals;
   Duration totals_cost{};
   std::optional<Watched> watched;
+  std::int64_t run = 0;
+  std::shared_ptr<const std::string> held;  // The JSON of what the timeline holds, or null if that is nothing.
+
+  Duration simulation{};       // The part of the cost that grows with the time by which the picture has moved on.
+  bool is_after_jump = false;  // The picture may have needed a replay, whose cost says nothing about playing.
+  int frames = 0;              // The broadcast sets these two.
+  double speed = 1;
 };
 
 struct Encoded {

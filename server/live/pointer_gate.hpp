@@ -19,12 +19,11 @@ class PointerGate {
 
   // Takes each of the viewer's changes, in order. `is_busy` says whether an earlier one awaits its answer.
   void take(std::int64_t seq, SessionChange change, bool is_busy) {
-    const auto* command = std::get_if<Command>(&change);
-    if (command != nullptr && command->type() == Command::Type::pointer) {
+    if (const Command* command = change.command(Command::Type::pointer)) {
       const State next{.is_present = (*command)["position"].is_set() || (*command)["screen"].is_set(),
                        .is_down = (*command)["down"].flag()};
       if (std::exchange(state_, next) == next && is_busy) {
-        held_.emplace(seq, *command);
+        held_.emplace(seq, std::move(change));
         return;
       }
     }
@@ -48,7 +47,7 @@ class PointerGate {
 
   Pass pass_;
   State state_;
-  std::optional<std::pair<std::int64_t, Command>> held_;
+  std::optional<std::pair<std::int64_t, SessionChange>> held_;
 };
 
 }  // namespace carom

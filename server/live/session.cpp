@@ -15,16 +15,11 @@
 namespace carom {
 namespace {
 
+using Urgency = SessionSaver::Urgency;
+
 PlayState play_state_of(const SessionState& state) {
   return {.playing = !state.paused, .fps = state.fps, .revision = state.revision};
 }
-
-bool is_command(const SessionChange& change, Command::Type type) {
-  const auto* command = std::get_if<Command>(&change);
-  return command && command->type() == type;
-}
-
-Error ended() { return {ErrorCode::not_found, "the session has ended"}; }
 
 // Starts something that reports to a callback, and waits for that.
 template <typename Result>
@@ -74,23 +69,35 @@ class Session::LivePipeline final : public Pipeline {
   std::shared_ptr<FramePool> frames_;
 };
 
-Session::Session(std::string id, const SessionSetup& setup, const LiveContext& context)
-    : id_(std::move(id)),
-      starter_(setup.starter),
+Session::Session(std::unique_ptr<SessionPlayer> player, std::shared_ptr<const Caller> starter,
+                 std::shared_ptr<SessionSaver> saver, const LiveContext& context)
+    : starter_(std::move(starter)),
+      saver_(std::move(saver)),
       context_(context),
       queue_(std::make_shared<WorkQueue>(context.pool, context.loop)),
       last_used_(context.loop.now()),
-      player_(std::make_unique<SessionPlayer>(
-          context_.engine, context_.memory,
-          SessionState{std::make_shared<PublishedScene>(with_ids(setup.scene)), setup.size, setup.fps, setup.paused})),
+      player_(std::move(player)),
       state_(player_->state()) {}
 
 Session::~Session() = default;
 
-std::shared_ptr<Session> Session::open(std::string id, const SessionSetup& setup, const LiveContext& context) {
-  std::shared_ptr<Session> session(new Session(std::move(id), setup, context));
+std::shared_ptr<Session> Session::open(SessionState state, std::shared_ptr<const Caller> starter,
+                                       std::shared_ptr<SessionSaver> saver, const LiveContext& context,
+                                       std::function<void(std::size_t)> reserve) {
+  auto player = std::make_unique<SessionPlayer>(context.engine, std::move(state), std::move(reserve));
+  std::shared_ptr<Session> session(new Session(std::move(player), std::move(starter), std::move(saver), context));
   session->broadcast_ = std::make_shared<Broadcast>(context.loop, std::make_unique<LivePipeline>(*session),
                                                     play_state_of(session->state_));
+  const std::weak_ptr weak = session;
+  session->saver_->listen({.on_confirmed =
+                               [weak] {
+                                 if (const auto self = weak.lock()) self->announce_state();
+                               },
+                           .on_lost =
+                               [weak] {
+                                 if (const auto self = weak.lock()) self->close(SessionSaver::Ending::leave);
+                               }});
+  session->saver_->save(session->state_, Urgency::at_once);
   return session;
 }
 
@@ -99,55 +106,59 @@ SessionState Session::state() const {
   return state_;
 }
 
+SessionState Session::confirmed_state() const {
+  const std::scoped_lock lock(mutex_);
+  return saver_->confirmed_state().value_or(state_);
+}
+
 std::string Session::json(const ChangeOutcome& outcome, bool with_timeline) const {
-  const SessionState& state = outcome.state;
-  Json json{{"id", id_},
-            {"time", json_number(to_seconds(state.time))},
-            {"duration", json_number(to_seconds(state.published->duration))},
-            {"paused", state.paused},
-            {"width", state.size.width},
-            {"height", state.size.height},
-            {"fps", json_number(state.fps)},
-            {"viewers", viewers_.load()},
-            {"engine", context_.engine.name()},
-            {"recording", state.recording},
-            {"owner", starter_->owner}};
+  Json json{{"id", id()}, {"owner", starter_->owner}, {"engine", context_.engine.name()}, {"viewers", viewers_.load()}};
+  json.update(state_json(outcome.state));
   if (outcome.body_id) json["body_id"] = *outcome.body_id;
-  return with_member(dump_json(json), "scene", with_timeline ? state.published->json : state.published->brief_json);
+  return with_member(dump_json(json), "scene", outcome.state.published->json(with_timeline));
 }
 
 void Session::submit(SessionChange change, Callback<ChangeOutcome> done) {
   const auto owned = std::make_shared<const SessionChange>(std::move(change));
-  add_change(owned, [owned, done = std::move(done)](const auto& result) { done(result); });
+  add_change(owned, owned->command(Command::Type::pointer) ? Urgency::later : Urgency::soon,
+             [owned, done = std::move(done)](const auto& result) { done(result); });
 }
 
 ChangeOutcome Session::apply(SessionChange change, const std::stop_token& stop) {
   const auto owned = std::make_shared<const SessionChange>(std::move(change));
-  return await<ChangeOutcome>([&](Callback<ChangeOutcome> done) { add_change(owned, std::move(done)); }, stop);
+  const auto outcome =
+      await<ChangeOutcome>([&](auto done) { add_change(owned, Urgency::at_once, std::move(done)); }, stop);
+  saver_->await(outcome.state.revision);
+  return outcome;
 }
 
 void Session::read(Reading reading, const std::stop_token& stop) {
   const auto owned = std::make_shared<const Reading>(std::move(reading));
   const auto if_wanted = [this, weak = std::weak_ptr(owned)](const std::stop_token& any) {
-    if (const auto wanted = weak.lock()) (*wanted)(player_->playback(), player_->state().size, any);
+    if (const auto wanted = weak.lock()) (*wanted)(player_->playback(), player_->state(), any);
   };
   await<std::monostate>([&](auto done) { add_reading(if_wanted, stop, std::move(done)); }, stop);
 }
 
-void Session::close() {
+void Session::close(SessionSaver::Ending ending) {
+  if (ending == SessionSaver::Ending::remove) has_ended_ = true;
+  const Duration idle_for = viewers_ > 0 ? Duration{} : context_.loop.now() - last_used();
   closed_.request_stop();
-  context_.loop.post([broadcast = broadcast_] { broadcast->end(); });
+  const Viewer::Removal why = has_ended_ ? Viewer::Removal::session_ended : Viewer::Removal::put_away;
+  context_.loop.post([broadcast = broadcast_, why] { broadcast->end(why); });
   queue_->add_change(
-      [self = shared_from_this()](const std::stop_token&) {
+      [self = shared_from_this(), ending, idle_for](const std::stop_token&) {
+        self->saver_->finish(ending, idle_for);  // This waits its turn, so that it has the change under way too.
         self->player_.reset();
         ::malloc_trim(0);  // The allocator would otherwise keep what the particles held.
       },
       true);
 }
 
-void Session::touch() { last_used_ = context_.loop.now(); }
-
-bool Session::is_unused_since(Instant time) const { return viewers_ == 0 && last_used_.load() < time; }
+Error Session::closed_error() const {
+  if (has_ended_) return {ErrorCode::not_found, "the session has ended"};
+  return {ErrorCode::unavailable, "the session has just been put away; send this again"};
+}
 
 void Session::count_viewers(int change) {
   touch();
@@ -161,27 +172,29 @@ void Session::check_room_for_viewer() const {
 }
 
 // A change is skipped if its sender has stopped waiting. One that rewinds has cut others short, so it runs in any case.
-void Session::add_change(const std::shared_ptr<const SessionChange>& change, Callback<ChangeOutcome> done) {
-  const bool rewinds = is_command(*change, Command::Type::reset) || is_command(*change, Command::Type::seek);
+void Session::add_change(const std::shared_ptr<const SessionChange>& change, Urgency urgency,
+                         Callback<ChangeOutcome> done) {
+  const bool rewinds = change->command(Command::Type::reset) || change->command(Command::Type::seek);
   const auto task = [self = shared_from_this(), weak = std::weak_ptr(change), kept = rewinds ? change : nullptr,
-                     done = std::move(done)](const std::stop_token& interrupt) {
+                     urgency, done = std::move(done)](const std::stop_token& interrupt) {
     const auto wanted = weak.lock();
     if (!wanted) return;
-    std::variant<ChangeOutcome, Error> result;
+    std::optional<std::int64_t> body_id;
     try {
-      if (self->closed_.stop_requested()) throw ended();
-      const auto body_id = self->player_->apply(*wanted, AnyStop({interrupt, self->closed_.get_token()}).token());
-      result = ChangeOutcome{self->publish(), body_id};
+      if (self->is_closed()) throw self->closed_error();
+      body_id = self->player_->apply(*wanted, AnyStop({interrupt, self->closed_.get_token()}).token());
     } catch (...) {
-      const Error error = as_error(std::current_exception());
-      const Error undone =
-          self->closed_.stop_requested() ? ended() : Error(ErrorCode::conflict, "a later seek or reset undid it");
-      result = error.code() == ErrorCode::canceled ? undone : error;
+      Error error = as_error(std::current_exception());
+      if (error.code() == ErrorCode::canceled)
+        error = self->is_closed() ? self->closed_error() : Error(ErrorCode::conflict, "a later seek or reset undid it");
+      return self->context_.loop.post([done, error] { done(error); });
     }
-    self->context_.loop.post([done, result] { done(result); });
-    if (const auto* outcome = std::get_if<ChangeOutcome>(&result)) {
-      self->announce(outcome->state, !is_command(*wanted, Command::Type::pointer));
-    }
+    self->pass_on_events();
+    // The sender hears of the change before the saver can confirm it, and nobody sees it before the saver knows of it.
+    const ChangeOutcome outcome{self->player_->state(), body_id};
+    const std::scoped_lock lock(self->mutex_);
+    self->context_.loop.post([done, outcome] { done(outcome); });
+    self->publish(urgency, !wanted->command(Command::Type::pointer));
   };
   queue_->add_change(task, rewinds);
 }
@@ -194,10 +207,9 @@ void Session::add_reading(std::function<void(const std::stop_token&)> reading, c
     const AnyStop any({stop, interrupt, self->closed_.get_token()});
     std::variant<std::monostate, Error> result;
     try {
-      if (self->closed_.stop_requested()) throw ended();
+      if (self->is_closed()) throw self->closed_error();
       reading(any.token());
-      const bool was_paused = self->player_->state().paused;
-      if (const SessionState state = self->publish(); state.paused != was_paused) self->announce(state, true);
+      self->publish_progress();
     } catch (...) {
       const Error error = as_error(std::current_exception());
       if (error.code() == ErrorCode::canceled && !stop.stop_requested()) return false;
@@ -219,28 +231,42 @@ void Session::draw(DrawOrder order, std::shared_ptr<FramePool> frames, Callback<
                 if (!error) return context_.loop.post([done, drawn = std::move(*picture)] { done(drawn); });
                 if (player_ && error->code() != ErrorCode::canceled) {
                   player_->pause();
-                  announce(publish(), true);
+                  publish_progress();
                 }
                 context_.loop.post([done, fault = *error] { done(fault); });
               });
 }
 
-// Sends the player's events to the viewers, and makes its state the one that other threads see.
-SessionState Session::publish() {
+void Session::pass_on_events() {
   if (std::vector<Event> events = player_->take_events(); !events.empty()) {
     context_.loop.post([broadcast = broadcast_, events = std::move(events)] {
       for (const Event& event : events) broadcast->announce_event(event);
     });
   }
-  const std::scoped_lock lock(mutex_);
-  return state_ = player_->state();
 }
 
-void Session::announce(const SessionState& state, bool to_viewers) {
-  context_.loop.post([broadcast = broadcast_, play_state = play_state_of(state), to_viewers] {
-    broadcast->update(play_state);
-    if (to_viewers) broadcast->announce_state();
-  });
+// Makes the player's state the one that other threads see. Viewers are told once it is stored. The mutex must be held.
+void Session::publish(Urgency urgency, bool is_news) {
+  state_ = player_->state();
+  context_.loop.post([broadcast = broadcast_, play_state = play_state_of(state_)] { broadcast->update(play_state); });
+  saver_->save(state_, urgency, is_news);
+}
+
+// A reading may have moved time on, or paused.
+void Session::publish_progress() {
+  pass_on_events();
+  const SessionState& next = player_->state();
+  const std::scoped_lock lock(mutex_);
+  if (next.paused != state_.paused) {
+    publish(Urgency::soon, true);
+    announce_state();
+  } else if (next.time != state_.time) {
+    saver_->save(state_ = next, Urgency::later);
+  }
+}
+
+void Session::announce_state() {
+  context_.loop.post([broadcast = broadcast_] { broadcast->announce_state(); });
 }
 
 }  // namespace carom

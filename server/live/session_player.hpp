@@ -5,14 +5,13 @@
 #include "server/live/frame_pool.hpp"
 #include "server/live/pipeline.hpp"
 #include "server/live/session_state.hpp"
-#include "server/runtime/quota.hpp"
 
 namespace carom {
 
 class SessionPlayer {
  public:
-  // Throws if the scene cannot run, or `memory` has no room for it.
-  SessionPlayer(const Engine& engine, const Quota& memory, SessionState state);
+  // `reserve` is told the bytes that the session needs, and throws to refuse. This throws too if the scene cannot run.
+  SessionPlayer(const Engine& engine, SessionState state, std::function<void(std::size_t)> reserve);
 
   const SessionState& state() const { return state_; }
   Playback& playback() { return *playback_; }
@@ -30,17 +29,18 @@ class SessionPlayer {
 
  private:
   void reserve_memory(const Scene& scene, Size size);
-  void edit_scene(const Scene& scene, const std::stop_token& stop);
-  void reformat(const Reformat& format);
+  std::optional<std::int64_t> carry_out(const SessionChange& change, const std::stop_token& stop);
+  void update_state();
   std::optional<std::int64_t> command(const Command& command, const std::stop_token& stop);
   void note_event(const Event& event);
 
   const Engine& engine_;
-  const Quota& memory_;
-  Quota::Share memory_share_;
+  const std::function<void(std::size_t)> reserve_;
+  std::size_t reserved_ = 0;
   SessionState state_;
   std::optional<Playback> playback_;
   std::optional<Editor> editor_;
+  std::int64_t rewrites_ = 0;
   bool moment_shown_ = false;  // The moment that a seek led to is shown before time moves on.
   std::vector<Event> events_;
   bool event_pauses_ = false;

@@ -7,42 +7,65 @@
 #include <string>
 #include <variant>
 
-#include "protocol/base/playback_time.hpp"
-#include "protocol/scene/scene.hpp"
 #include "renderer/engine/frame.hpp"
+#include "renderer/playback/editor_state.hpp"
 
 namespace carom {
 
 class Editor;
+class Timeline;
 
-// A scene with what is derived from it once for each change, away from the network thread.
-struct PublishedScene {
+// A scene with the text of its sections. An edit writes only those that it changed, away from the network thread.
+class PublishedScene {
+ public:
   explicit PublishedScene(const Scene& from, const PublishedScene* before = nullptr);
 
-  Scene scene;
-  std::string json, etag;
-  std::string brief_json;          // The scene with an empty timeline.
-  std::uint64_t timeline_version;  // Rises with each change to the timeline.
-  PlaybackTime duration;
+  std::string json(bool with_timeline = true) const;
+
+  const Scene scene;
+  std::uint64_t timeline_version = 0;  // Rises with each change to the timeline.
+
+ private:
+  std::vector<std::shared_ptr<const std::string>> texts_;  // These are in the order of the scene's keys.
 };
 
-struct SessionState {
-  std::shared_ptr<const PublishedScene> published;
+// The settings of a session that are no part of its scene.
+struct SessionOptions {
   Size size;
   double fps = 60;
-  bool paused = false;
-  PlaybackTime time{};
-  std::uint64_t revision = 0;  // Rises with each change.
-  bool recording = false;
+  std::optional<std::string> name;
+  bool keep = false;  // When idle, the session is put away rather than ended.
 };
 
-using SceneEdit = std::function<Scene(const PublishedScene& present)>;
-struct Reformat {
-  std::optional<int> width, height;
-  std::optional<double> fps;
+struct SessionState : SessionOptions {
+  const Script& script() const { return editor->present.script; }
+
+  bool paused = false;
+  PlaybackTime time{};
+  std::int64_t run = 0;  // Rises whenever the run's past is rewritten.
+  std::shared_ptr<const EditorState> editor;
+  std::shared_ptr<const PublishedScene> published;
+  std::uint64_t revision = 0;  // Rises with each change.
 };
-using EditorCall = std::function<void(Editor& editor)>;
-using SessionChange = std::variant<SceneEdit, Command, Reformat, EditorCall>;
+
+// The keys of a session's JSON that its state gives, but for the scene.
+Json state_json(const SessionState& state);
+
+Json history_json(const SessionState& state);
+
+// The keys that the timeline holds at that time, with their values, as a JSON list.
+Json held_json(const Timeline& timeline, PlaybackTime time);
+
+struct SessionChange {
+  using SceneEdit = std::function<Scene(const PublishedScene& present)>;
+  using OptionsEdit = std::function<void(SessionOptions& options)>;
+  using EditorCall = std::function<void(Editor& editor)>;
+
+  const Command* command(Command::Type type) const;  // Null unless the change is a command of that type.
+
+  std::variant<SceneEdit, Command, OptionsEdit, EditorCall> what;
+  std::string gesture;  // Changes that follow one another under the same gesture are undone together.
+};
 
 struct ChangeOutcome {
   SessionState state;

@@ -10,6 +10,7 @@
 #include "protocol/base/text.hpp"
 #include "protocol/json/writing.hpp"
 #include "protocol/requests/messages.hpp"
+#include "renderer/playback/editor.hpp"
 #include "server/access/caller.hpp"
 #include "server/http/message.hpp"
 #include "server/live/frame_reports.hpp"
@@ -93,15 +94,15 @@ class SocketViewer final : public http::SocketListener,
   void on_closed() override {
     session_->broadcast().leave(*this);
     if (pointer_.is_present()) {
-      pointer_.take(0, Command::from_json({{"type", "pointer"}}), false);
+      pointer_.take(0, {Command::from_json({{"type", "pointer"}})}, false);
     }
     if (std::exchange(joined_, false)) session_->count_viewers(-1);
   }
 
   void on_frame(std::int64_t number, const Picture& picture, const Encoded& encoded) override {
-    for (; !unshown_.empty() && unshown_.front().revision <= picture.revision; unshown_.pop_front()) {
-      shown_seq_ = std::max(shown_seq_, unshown_.front().seq);
-    }
+    shown_seq_ = std::max(shown_seq_, take_up_to(unshown_, picture.revision));
+    if (const std::string_view held = picture.held ? std::string_view(*picture.held) : "[]"; held != held_)
+      socket_->send_text(with_member(dump_json({{"type", "held"}}), "held", held_ = held));
     last_frame_ = number;
     events_since_frame_ = 0;
     socket_->send_binary(frame_prefix(number, picture, encoded, shown_seq_, watched_), encoded.bytes);
@@ -124,6 +125,8 @@ class SocketViewer final : public http::SocketListener,
 
   void on_removed(Removal why) override {
     if (why == Removal::silent) return socket_->close(CloseCode::policy, "no frame was acknowledged for a minute");
+    if (why == Removal::put_away)
+      return socket_->close(CloseCode::try_again, "the session has been put away, or has moved");
     socket_->close(CloseCode::session_ended, "the session has ended");
   }
 
@@ -170,22 +173,27 @@ class SocketViewer final : public http::SocketListener,
   }
 
   static SessionChange change_in(const Document& message) {
-    if (message["type"].text() == "patch") {
-      return [message](const PublishedScene& present) { return present.scene.patched(message["patch"].json()); };
-    }
+    const std::string_view type = message["type"].text();
+    if (type == "undo" || type == "redo")
+      return {SessionChange::EditorCall(type == "undo" ? &Editor::undo : &Editor::redo)};
+    const std::string gesture(message["gesture"].is_set() ? message["gesture"].text() : "");
+    if (type == "patch")
+      return {[message](const PublishedScene& present) { return present.scene.patched(message["patch"].json()); },
+              gesture};
     try {
-      return Command::from_json(message["command"].json());
+      return {Command::from_json(message["command"].json()), gesture};
     } catch (...) {
       // The command is refused in its turn, so that answers come in the order of the messages.
-      return [error = std::current_exception()](const PublishedScene&) -> Scene { std::rethrow_exception(error); };
+      return {[error = std::current_exception()](const PublishedScene&) -> Scene { std::rethrow_exception(error); }};
     }
   }
 
   void submit(std::int64_t seq, SessionChange change) {
     const std::ptrdiff_t bytes = std::exchange(message_bytes_, 0);
+    const bool is_pointer = change.command(Command::Type::pointer) != nullptr;
     count_pending(1, bytes);
-    session_->submit(std::move(change), [weak = weak_from_this(), seq, bytes](const auto& result) {
-      if (const auto self = weak.lock()) self->on_answer(seq, bytes, result);
+    session_->submit(std::move(change), [weak = weak_from_this(), seq, bytes, is_pointer](const auto& result) {
+      if (const auto self = weak.lock()) self->on_answer(seq, bytes, is_pointer, result);
     });
   }
 
@@ -196,17 +204,41 @@ class SocketViewer final : public http::SocketListener,
     socket_->hold_input(pending_ >= kMaxPendingChanges || std::cmp_greater(pending_bytes_, kMaxMessageBytes));
   }
 
-  void on_answer(std::int64_t seq, std::ptrdiff_t bytes, const std::variant<ChangeOutcome, Error>& result) {
+  void on_answer(std::int64_t seq, std::ptrdiff_t bytes, bool is_pointer,
+                 const std::variant<ChangeOutcome, Error>& result) {
     count_pending(-1, -bytes);
     if (pending_ == 0) pointer_.open();
-    answered_seq_ = std::max(answered_seq_, seq);
-    if (const auto* error = std::get_if<Error>(&result)) {
-      send_error(seq, *error);
+    const auto* outcome = std::get_if<ChangeOutcome>(&result);
+    note(unconfirmed_, {outcome ? outcome->state.revision : 0, seq});
+    if (!outcome) {
+      send_error(seq, std::get<Error>(result));
       return on_state();
     }
-    // Pictures lag by a few changes at most, unless the viewer is hidden, and then only the newest will matter.
-    if (unshown_.size() == 1024) unshown_.pop_front();
-    unshown_.push_back({std::get<ChangeOutcome>(result).state.revision, seq});
+    note(unshown_, {outcome->state.revision, seq});
+    if (is_pointer) report_history(outcome->state);
+  }
+
+  // Pictures and states lag by a few changes at most. If they do not come at all, only the newest will matter.
+  static void note(std::deque<Applied>& changes, Applied change) {
+    constexpr std::size_t kMost = 1024;
+    if (changes.size() == kMost) changes.pop_front();
+    changes.push_back(change);
+  }
+
+  // Returns the highest `seq` among the changes up to that revision, and forgets them.
+  static std::int64_t take_up_to(std::deque<Applied>& changes, std::uint64_t revision) {
+    std::int64_t seq = 0;
+    for (; !changes.empty() && changes.front().revision <= revision; changes.pop_front())
+      seq = std::max(seq, changes.front().seq);
+    return seq;
+  }
+
+  // No state follows a pointer, but the first one makes a history, and a press can be undone.
+  void report_history(const SessionState& state) {
+    const UndoStack& undo = state.editor->undo;
+    const std::pair news{state.run, undo.empty() ? nullptr : undo.back()};
+    if (std::exchange(history_reported_, news) == news) return;
+    socket_->send_text(dump_json({{"type", "history"}, {"history", history_json(state)}}));
   }
 
   void send_error(std::optional<std::int64_t> seq, const Error& error) {
@@ -233,7 +265,8 @@ class SocketViewer final : public http::SocketListener,
   }
 
   std::string state_message() {
-    const SessionState state = session_->state();
+    const SessionState state = session_->confirmed_state();
+    answered_seq_ = std::max(answered_seq_, take_up_to(unconfirmed_, state.revision));
     const std::uint64_t timeline = state.published->timeline_version;
     const bool has_timeline = is_brief_ && std::exchange(timeline_sent_, timeline) == timeline;
     Json message{{"type", "state"}, {"applied", answered_seq_}};
@@ -255,7 +288,9 @@ class SocketViewer final : public http::SocketListener,
   std::stop_callback<std::function<void()>> on_revoked_;
   StatsMeter stats_;
   PointerGate pointer_{std::bind_front(&SocketViewer::submit, this)};
-  std::deque<Applied> unshown_;
+  std::deque<Applied> unshown_, unconfirmed_;
+  std::string held_ = "[]";
+  std::optional<std::pair<std::int64_t, std::shared_ptr<const UndoStep>>> history_reported_;
   std::vector<std::int64_t> watched_;
   std::int64_t last_frame_ = 0, shown_seq_ = 0, answered_seq_ = 0, events_since_frame_ = 0;
   int pending_ = 0;

@@ -4,6 +4,7 @@
 #include "server/jobs/job_request.hpp"
 #include "server/routes/callers.hpp"
 #include "server/routes/paging.hpp"
+#include "server/routes/under_session.hpp"
 #include "server/storage/files/job_files.hpp"
 
 namespace carom {
@@ -42,6 +43,19 @@ void check_reach(const Services& services, const Request& request) {
     throw no_job(id);
 }
 
+// Puts a session's run in place of its id, so that the job never needs the session again.
+Document with_played_scene(const Services& services, const Request& request, const Document& body) {
+  if (!body["session"].is_set()) return body;
+  const Document keys = validate(new_job_table(), body.json());
+  const PlayedRun run = played_run(services, request, std::string(keys["session"].text()));
+  Json json = body.json();
+  json.erase("session");
+  const std::optional<Format> format = format_of_file(fmt::format(".{}", keys["format"].text()));
+  if (format && traits(*format).still && !body["start"].is_set()) json["start"] = run.time;
+  json["scene"] = parse_json(run.scene);
+  return Document(std::move(json));
+}
+
 // A repeat is recognised before it is judged, so it gets its job even if the queue is now full or its scene is gone.
 Response submit_job(const Services& services, const Request& request) {
   const Caller& caller = *request.caller;
@@ -50,7 +64,8 @@ Response submit_job(const Services& services, const Request& request) {
   const std::optional<std::string> fingerprint = key ? std::optional{fingerprint_of(body)} : std::nullopt;
   std::optional<Job> job = key ? services.jobs.find_by_key(caller.owner, *key) : std::nullopt;
   if (!job) {
-    Job made = make_job(body, saved_scenes_of(services, caller), services.engine, services.jobs.options);
+    Job made = make_job(with_played_scene(services, request, body), saved_scenes_of(services, caller), services.engine,
+                        services.jobs.options);
     check_quota(services, caller, made);
     made.owner = caller.owner;
     made.max_owner_bytes = caller.quota.disk_bytes;
@@ -151,7 +166,7 @@ void add_list_routes(Api& api, const Services& services) {
        .headers = {{"Idempotency-Key", "With the same key and body, a repeat gets the same job."}},
        .body = Body{"NewJob", R"({"scene": "spiral", "format": "mp4", "duration": 5, "name": "Spiral"})"},
        .outcomes = {{.status = 202, .description = "The job.", .schema = "Job", .headers = {{"Location", "Its URL."}}}},
-       .errors = {429},
+       .errors = {404, 409, 429},
        .role = Role::user,
        .handler = [&](const Request& request) { return submit_job(services, request); }});
   api.add({.method = "GET",

@@ -48,7 +48,10 @@ std::vector<Grant> links_in_reach(const Services& services, const Caller& caller
 
 Response list_links(const Services& services, const Request& request) {
   std::vector<std::string> items;
-  for (const Grant& link : links_in_reach(services, *request.caller)) items.push_back(dump_json(link_json(link)));
+  for (const Grant& link : links_in_reach(services, *request.caller)) {
+    const bool leads_nowhere = link.link->kind != LinkKind::visit && !services.sessions.exists(link.link->subject);
+    if (!leads_nowhere) items.push_back(dump_json(link_json(link)));
+  }
   return list_response(items);
 }
 
@@ -83,6 +86,7 @@ void add_link_routes(Api& api, const Services& services) {
        .path = "/api/v1/sessions/{id}/links",
        .id = "shareSession",
        .summary = "Make a link to a session",
+       .description = "The session is kept for as long as the link works.",
        .body = Body{"NewSessionLink", R"({"kind": "watch"})"},
        .outcomes = {made},
        .errors = {404}},
@@ -101,7 +105,9 @@ void add_link_routes(Api& api, const Services& services) {
        .path = "/api/v1/links",
        .id = "listLinks",
        .summary = "List the links",
-       .outcomes = {{200, "The caller's, or for an admin everyone's, oldest first.", "LinkList"}}},
+       .outcomes = {{200,
+                     "The caller's, or for an admin everyone's, oldest first. One whose session has ended is left out.",
+                     "LinkList"}}},
       list_links);
   add({.method = "DELETE",
        .path = "/api/v1/links/{id}",

@@ -1,7 +1,7 @@
 #include "protocol/json/writing.hpp"
 #include "protocol/presets/presets.hpp"
 #include "renderer/output/embedded_scene.hpp"
-#include "server/routes/routes.hpp"
+#include "server/routes/under_session.hpp"
 
 namespace carom {
 namespace {
@@ -34,7 +34,10 @@ Response cacheable_json(const std::string& text) { return json_response(text).ta
 
 Response import_scene(const Request& request) {
   const std::optional<std::string> embedded = embedded_scene(request.body);
-  return json_response(Scene::read(embedded ? *embedded : request.body).json());
+  Response response = json_response(Scene::read(embedded ? *embedded : request.body).json());
+  if (const auto time = embedded_time(request.body))
+    response.headers.emplace_back(kTimeHeader, fmt::format("{}", *time));
+  return response;
 }
 
 }  // namespace
@@ -84,7 +87,10 @@ void add_scene_routes(Api& api, const Services& services) {
            .description = "The file is a scene as anyone may have saved it, or a picture or video that Carom made, of "
                           "which the first 8 MiB are enough. Nothing is stored.",
            .body = Body{.example = "spiral.mp4", .type = "application/octet-stream", .limit = kMaxImportBytes},
-           .outcomes = {{200, "The scene, with its defaults filled in.", "Scene"}},
+           .outcomes = {{200,
+                         "The scene, with its defaults filled in. For a still, the header `Carom-Time` gives the "
+                         "playback second that it shows.",
+                         "Scene"}},
            .role = Role::user,
            .handler = import_scene});
 }

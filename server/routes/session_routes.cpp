@@ -1,29 +1,21 @@
 #include <fmt/format.h>
 
+#include "protocol/base/limits.hpp"
 #include "protocol/requests/messages.hpp"
-#include "renderer/encode/jpeg.hpp"
-#include "renderer/encode/png.hpp"
-#include "renderer/output/embedded_scene.hpp"
-#include "renderer/playback/csv.hpp"
 #include "renderer/playback/editor.hpp"
-#include "server/live/mjpeg.hpp"
-#include "server/live/socket_viewer.hpp"
 #include "server/routes/bodies.hpp"
 #include "server/routes/callers.hpp"
-#include "server/runtime/file.hpp"
+#include "server/routes/under_session.hpp"
 
 namespace carom {
 namespace {
 
 using namespace http;
 
-constexpr const char* kTag = "Sessions";
-constexpr std::size_t kMaxSnapshots = 32, kMaxExports = 4;
-
 constexpr std::string_view kSessionSchema = R"({
   "type": "object", "description": "A scene that is running live.",
   "required": ["id", "scene", "time", "duration", "paused", "width", "height", "fps", "viewers", "engine", "recording",
-               "owner"],
+               "owner", "name", "keep", "run", "history", "held"],
   "properties": {
     "id": {"type": "string"},
     "scene": {"$ref": "Scene"},
@@ -37,117 +29,79 @@ constexpr std::string_view kSessionSchema = R"({
     "engine": {"enum": ["cpu", "gl"]},
     "recording": {"type": "boolean", "description": "Whether a performance is being recorded."},
     "owner": {"type": "string"},
+    "name": {"type": ["string", "null"]},
+    "keep": {"type": "boolean", "description": "Whether it is put away when it is idle, rather than ended."},
+    "run": {"type": "integer", "description": "Changes whenever what has been played so far changes, as by a seek."},
+    "history": {
+      "type": "object", "description": "What was done to the run since its last seek, reset or restart.",
+      "required": ["edits", "commands", "pointer", "whole", "undo", "redo"],
+      "properties": {
+        "edits": {"type": "integer", "description": "Edits of the motion."},
+        "commands": {"type": "integer", "description": "Things added, removed or launched."},
+        "pointer": {"type": "integer", "description": "Moves of the pointer."},
+        "whole": {"type": "boolean", "description": "False once it has passed its limit, and cannot be replayed."},
+        "undo": {"type": ["string", "null"], "description": "What Undo would take back, such as `edit` or `add`."},
+        "redo": {"type": ["string", "null"]}}},
+    "held": {
+      "type": "array", "description": "The keys that the timeline has taken over by now, with their present values.",
+      "items": {"type": "object", "required": ["path", "value", "entry"], "properties": {
+        "path": {"type": "string"}, "value": {},
+        "entry": {"type": "integer", "description": "The place in the timeline of the entry that set it last."}}}},
     "body_id": {"type": "integer", "description": "Only in the answer to an `add` command."}}})";
 
-using SessionHandler = std::function<Response(const std::shared_ptr<Session>&, const Request&)>;
-
-// Adds a route whose path goes on from /api/v1/sessions/{id}. A GET is for watching, and any other for steering.
-void add_under_session(Api& api, Sessions& sessions, Route route, SessionHandler handler) {
-  route.path.insert(0, "/api/v1/sessions/{id}");
-  route.tag = kTag;
-  route.errors.push_back(404);
-  const bool steers = route.method != "GET";
-  route.role = steers ? Role::user : Role::viewer;
-  if (route.links.empty()) route.links = steers ? std::vector{LinkKind::steer, LinkKind::visit} : kAllLinks;
-  route.handler = [&sessions, handler = std::move(handler)](const Request& request) {
-    return handler(sessions.find(request.path("id"), *request.caller), request);
-  };
-  api.add(std::move(route));
+void read_options(Value body, SessionOptions& options) {
+  if (body["width"].is_set()) options.size.width = static_cast<int>(body["width"].integer());
+  if (body["height"].is_set()) options.size.height = static_cast<int>(body["height"].integer());
+  if (body["fps"].is_set()) options.fps = body["fps"].number();
+  if (body["name"].is_set()) options.name = body["name"].text();
+  if (body["keep"].is_set()) options.keep = body["keep"].flag();
 }
 
 Response create_session(const Services& services, const Request& request) {
   const Document body = read_document(new_session_table(), request.body);
+  SessionState state;
+  if (body["scene"].is_text()) state.name = body["scene"].text();
+  read_options(body.root(), state);
+  state.paused = body["paused"].flag();
+  state.time = from_seconds(body["time"].number());
   try {
-    const auto session = services.sessions.create(
-        {.scene = requested_scene(body.root(), saved_scenes_of(services, *request.caller)),
-         .size = {static_cast<int>(body["width"].integer()), static_cast<int>(body["height"].integer())},
-         .fps = body["fps"].number(),
-         .paused = body["paused"].flag(),
-         .starter = request.caller});
+    const Scene scene = requested_scene(body.root(), saved_scenes_of(services, *request.caller));
+    const auto session = services.sessions.create(scene, std::move(state), request.caller);
     return json_response(session->json(), 201).with("Location", "sessions/" + session->id());
   } catch (const Error& error) {
-    throw error.under("/scene");
+    throw !error.faults().empty() && error.faults().front().pointer == "/time" ? error : error.under("/scene");
   }
 }
 
-Response reformat_session(const std::shared_ptr<Session>& session, const Request& request) {
-  const Document body = read_document(session_format_table(), request.body);
-  Reformat format;
-  if (body["width"].is_set()) format.width = static_cast<int>(body["width"].integer());
-  if (body["height"].is_set()) format.height = static_cast<int>(body["height"].integer());
-  if (body["fps"].is_set()) format.fps = body["fps"].number();
-  return json_response(session->json(session->apply(format, request.stop)));
+Response change_session(Session& session, const Request& request, SessionChange change) {
+  return json_response(session.json(session.apply(std::move(change), request.stop)));
+}
+
+Response update_session(const std::shared_ptr<Session>& session, const Request& request) {
+  const Document given = Document::parse(request.body), body = validate(session_format_table(), given.json());
+  const auto edit = [body, names = given.json().contains("name")](SessionOptions& options) {
+    if (names) options.name.reset();
+    read_options(body.root(), options);
+  };
+  return change_session(*session, request, {edit});
 }
 
 Response scene_response(const SessionState& state) {
-  return json_response(state.published->json).tagged(state.published->etag);
+  std::string json = state.published->json();
+  std::string etag = etag_of(json);
+  return json_response(std::move(json)).tagged(std::move(etag));
 }
 
 // The precondition is judged in the edit's turn, so of two edits that name the same tag only one succeeds.
 Response edit_scene(Session& session, const Request& request, std::function<Scene(const Scene&)> edit) {
-  const SceneEdit checked = [head = Request{.headers = request.headers},
-                             edit = std::move(edit)](const PublishedScene& present) {
-    check_preconditions(head, present.etag);
+  const auto checked = [head = Request{.headers = request.headers},
+                        edit = std::move(edit)](const PublishedScene& present) {
+    if (head.header("If-Match") || head.header("If-None-Match")) check_preconditions(head, etag_of(present.json()));
     return edit(present.scene);
   };
-  return scene_response(session.apply(checked, request.stop).state);
-}
-
-void reserve(Quota::Share& share, std::string_view what) {
-  if (!share.resize(1)) throw Error(ErrorCode::too_many, fmt::format("too many {} are under way", what));
-}
-
-struct Snapshot {
-  Frame frame;
-  std::string record;  // Lets the picture be opened as a scene.
-};
-
-Response snapshot(Session& session, const Request& request, Format format) {
-  static const Quota kSnapshots(kMaxSnapshots);
-  Quota::Share share(kSnapshots);
-  reserve(share, "snapshots");
-  const auto taken = std::make_shared<Snapshot>();
-  session.read(
-      [taken, format](Playback& playback, Size size, const std::stop_token& stop) {
-        taken->frame = Frame({.size = size});
-        playback.draw(taken->frame, stop);
-        taken->record = scene_record(
-            playback.scene(),
-            {.format = format, .width = size.width, .height = size.height, .start = to_seconds(playback.time())});
-      },
-      request.stop);
-  if (format == Format::png) {
-    return {.type = "image/png", .body = encode_png(taken->frame, {.texts = {{"Comment", taken->record}}})};
-  }
-  return {.type = "image/jpeg", .body = encode_jpeg(taken->frame, {.quality = 92, .full_chroma = true})};
-}
-
-// The export goes by way of a file, so that a slow download does not hold the session still.
-Response export_state(const std::shared_ptr<Session>& session, const Request& request) {
-  struct Export {
-    Quota::Share share;
-    std::optional<DiskFile> file;
-  };
-  static const Quota kExports(kMaxExports);
-  const std::shared_ptr<Export> spool(new Export{.share = Quota::Share(kExports)});
-  reserve(spool->share, "exports");
-  session->read(
-      [spool](Playback& playback, Size, const std::stop_token& stop) {
-        DiskFile& file = spool->file.emplace();
-        write_state_csv(playback, [&](std::string_view text) { file.append(text); }, stop);
-      },
-      request.stop);
-  const std::uint64_t size = spool->file->size();
-  return {.type = "text/csv; charset=utf-8",
-          .body = StreamBody{[spool, size](const Write& write) { spool->file->read(0, size, write); }, size}};
-}
-
-Response open_stream(const std::shared_ptr<Session>& session, const Request& request, EventLoop& loop) {
-  session->check_room_for_viewer();
-  const bool is_brief = request.query["brief"].flag();
-  return {.body = Upgrade([session, caller = request.caller, &loop, is_brief](std::shared_ptr<Socket> socket) {
-            return make_socket_viewer(session, *caller, std::move(socket), loop, is_brief);
-          })};
+  const Value gesture = request.query["gesture"];
+  return scene_response(
+      session.apply({checked, std::string(gesture.is_set() ? gesture.text() : "")}, request.stop).state);
 }
 
 void add_lifetime_routes(Api& api, const Services& services) {
@@ -155,7 +109,7 @@ void add_lifetime_routes(Api& api, const Services& services) {
   api.add({.method = "POST",
            .path = "/api/v1/sessions",
            .id = "createSession",
-           .tag = kTag,
+           .tag = kSessionsTag,
            .summary = "Start a session",
            .description = "Its time moves only while it plays to a visible viewer. Other clients use `step` or `seek`.",
            .body = Body{"NewSession", R"({"scene": "spiral", "set": {"simulation.particles": 500000}})"},
@@ -171,7 +125,7 @@ void add_lifetime_routes(Api& api, const Services& services) {
       {.method = "GET",
        .path = "/api/v1/sessions",
        .id = "listSessions",
-       .tag = kTag,
+       .tag = kSessionsTag,
        .summary = "List the sessions",
        .outcomes = {{200, "The caller's, or for an admin everyone's, oldest first on each replica.", "SessionList"}},
        .role = Role::viewer,
@@ -192,21 +146,24 @@ void add_lifetime_routes(Api& api, const Services& services) {
   add_under_session(api, sessions,
                     {.method = "PATCH",
                      .id = "updateSession",
-                     .summary = "Change a session's size or frame rate",
+                     .summary = "Change a session's size, frame rate or name, or whether it is kept",
                      .body = Body{"SessionFormat", R"({"width": 1920, "height": 1080})"},
                      .outcomes = {{200, "The session.", "Session"}},
                      .errors = {429}},
-                    reformat_session);
-  add_under_session(api, sessions,
-                    {.method = "DELETE",
-                     .id = "deleteSession",
-                     .summary = "End a session",
-                     .outcomes = {{204, "It has ended, and its streams are closed."}},
-                     .links = {LinkKind::visit}},
-                    [&](const auto& session, const Request&) {
-                      sessions.remove(session);
-                      return Response{.status = 204};
-                    });
+                    update_session);
+  api.add({.method = "DELETE",
+           .path = "/api/v1/sessions/{id}",
+           .id = "deleteSession",
+           .tag = kSessionsTag,
+           .summary = "End a session",
+           .outcomes = {{204, "It has ended, and its streams are closed."}},
+           .errors = {404},
+           .role = Role::user,
+           .links = {LinkKind::visit},
+           .handler = [&](const Request& request) {
+             sessions.remove(request.path("id"), *request.caller);
+             return Response{.status = 204};
+           }});
 }
 
 void add_steering_routes(Api& api, Sessions& sessions) {
@@ -224,6 +181,7 @@ void add_steering_routes(Api& api, Sessions& sessions) {
                      .id = "replaceSessionScene",
                      .summary = "Replace its scene",
                      .description = "The run starts again from 0 if a key that is marked `restart` differs.",
+                     .query = {gesture_parameter()},
                      .headers = if_match,
                      .body = scene_body(),
                      .outcomes = {scene},
@@ -238,6 +196,7 @@ void add_steering_routes(Api& api, Sessions& sessions) {
                      .id = "patchSessionScene",
                      .summary = "Change its scene",
                      .description = "Keys that are marked `live` apply from the next tick. Others restart the run.",
+                     .query = {gesture_parameter()},
                      .headers = if_match,
                      .body = Body{"ScenePatch", R"({"camera": {"zoom": 2}})", "application/merge-patch+json"},
                      .outcomes = {scene},
@@ -255,96 +214,83 @@ void add_steering_routes(Api& api, Sessions& sessions) {
                      .summary = "Play, pause, step, seek, or act on the world",
                      .body = Body{"Command", R"({"type": "seek", "time": 5})"},
                      .outcomes = {{200, "The session, once the command has taken effect.", "Session"}},
-                     .errors = {409}},
+                     .errors = {409, 413}},
                     [](const auto& session, const Request& request) {
                       const Command command = Command::from_json(Document::parse(request.body).json());
-                      return json_response(session->json(session->apply(command, request.stop)));
+                      return change_session(*session, request, {command});
                     });
 }
 
-void add_recording_routes(Api& api, Sessions& sessions) {
-  const auto add = [&](Route route, std::function<EditorCall(const Request&)> control_for) {
+void add_history_routes(Api& api, Sessions& sessions) {
+  const auto add = [&](Route route, std::function<SessionChange::EditorCall(const Request&)> call_for) {
     route.outcomes = {{200, "The session.", "Session"}};
-    route.errors = {409};
+    route.errors = {409, 413};
     add_under_session(api, sessions, std::move(route),
-                      [control_for = std::move(control_for)](const auto& session, const Request& request) {
-                        return json_response(session->json(session->apply(control_for(request), request.stop)));
+                      [call_for = std::move(call_for)](const auto& session, const Request& request) {
+                        return change_session(*session, request, {call_for(request)});
                       });
   };
+  add({.method = "POST",
+       .path = "/undo",
+       .id = "undo",
+       .summary = "Take back the last thing done",
+       .description = "That is an edit, a command on the world, a seek that dropped the history, or a recording."},
+      [](const Request&) { return &Editor::undo; });
+  add({.method = "POST", .path = "/redo", .id = "redo", .summary = "Do again what was last taken back"},
+      [](const Request&) { return &Editor::redo; });
   add({.method = "POST",
        .path = "/recording",
        .id = "startRecording",
        .summary = "Start recording a performance",
-       .description = "It seeks to `from`, and from then on writes down each command on the world and each live edit.",
+       .description = "From then on, the edits of the look and the camera are written down as well as the history.",
        .body = Body{"NewRecording", R"({"from": 0})"}},
       [](const Request& request) {
         const Document body = read_optional_body(new_recording_table(), request);
-        return [from = from_seconds(body["from"].number())](Editor& editor) { editor.start_recording(from); };
+        const auto from = body["from"].is_set() ? std::optional(from_seconds(body["from"].number())) : std::nullopt;
+        return [from](Editor& editor) { editor.start_recording(from); };
       });
   add({.method = "POST",
        .path = "/recording/keep",
        .id = "keepRecording",
        .summary = "Keep the performance in the timeline",
-       .description = "The scene and the time go back to where the recording began, and new timeline entries replay "
-                      "it exactly."},
+       .description = "The scene goes back to how the run started, and the time to where the recording began. New "
+                      "timeline entries replay the run exactly."},
       [](const Request&) { return &Editor::keep_recording; });
   add({.method = "DELETE",
        .path = "/recording",
        .id = "discardRecording",
        .summary = "Stop recording, and keep nothing",
-       .description = "The session goes on as it is."},
-      [](const Request&) { return &Editor::discard_recording; });
-}
-
-void add_viewing_routes(Api& api, const Services& services) {
-  const auto add = [&](std::string path, std::string id, std::string summary, Outcome outcome, SessionHandler handler) {
-    add_under_session(api, services.sessions,
-                      {.method = "GET",
-                       .path = std::move(path),
-                       .id = std::move(id),
-                       .summary = std::move(summary),
-                       .outcomes = {std::move(outcome)},
-                       .errors = {429}},
-                      std::move(handler));
-  };
-  add("/frame.png", "getFramePng", "Get the present frame as PNG",
-      {.description = "At the session's size.", .types = {"image/png"}},
-      [](const auto& session, const Request& request) { return snapshot(*session, request, Format::png); });
-  add("/frame.jpg", "getFrameJpeg", "Get the present frame as JPEG",
-      {.description = "At the session's size.", .types = {"image/jpeg"}},
-      [](const auto& session, const Request& request) { return snapshot(*session, request, Format::jpg); });
-  add("/state.csv", "getSessionState", "Get the particles as CSV",
-      {.description = "A row for each particle, at the present moment.", .types = {"text/csv"}}, export_state);
-  add("/stream.mjpg", "getMotionJpeg", "Watch it as Motion JPEG",
-      {.description = "Frames until the client leaves, for an `<img>` or a video player.",
-       .types = {"multipart/x-mixed-replace"}},
-      [&](const auto& session, const Request& request) {
-        return mjpeg_response(session, services.loop, request.stop);
+       .query = {param::boolean("revert", "Takes the session back to how it was when the recording began.")
+                     .by_default(false)}},
+      [](const Request& request) {
+        return [revert = request.query["revert"].flag()](Editor& editor) { editor.discard_recording(revert); };
       });
-  add_under_session(
-      api, services.sessions,
-      {.method = "GET",
-       .path = "/stream",
-       .id = "openStream",
-       .summary = "Watch and steer it over a WebSocket",
-       .query = {param::boolean("brief", "A `state` has the scene's timeline only when that has changed.")
-                     .by_default(false)},
-       .outcomes = {{101, "The stream. The viewer's messages follow the schema `ViewerMessage`."}},
-       .errors = {429}},
-      [&](const auto& session, const Request& request) { return open_stream(session, request, services.loop); });
 }
 
 }  // namespace
 
+void add_under_session(Api& api, Sessions& sessions, Route route, SessionHandler handler) {
+  route.path.insert(0, "/api/v1/sessions/{id}");
+  route.tag = kSessionsTag;
+  route.errors.push_back(404);
+  const bool steers = route.method != "GET";
+  route.role = steers ? Role::user : Role::viewer;
+  if (route.links.empty()) route.links = steers ? std::vector{LinkKind::steer, LinkKind::visit} : kAllLinks;
+  route.handler = [&sessions, handler = std::move(handler)](const Request& request) {
+    return handler(sessions.find(request.path("id"), *request.caller), request);
+  };
+  api.add(std::move(route));
+}
+
 void add_session_routes(Api& api, const Services& services) {
-  api.state_limit("sessions", services.sessions.limit());
-  api.state_limit("session_idle_seconds", services.sessions.timeout().count());
+  api.state_limit("sessions", services.sessions.limits().count);
+  api.state_limit("session_idle_seconds", services.sessions.limits().timeout.count());
   api.state_limit("session_size", kMaxSessionSide);
   api.state_limit("session_fps", static_cast<std::uint64_t>(kMaxSessionFps));
   api.state_limit("viewers", kMaxViewers);
   api.state_limit("message_bytes", kMaxMessageBytes);
-  api.state_limit("snapshots", kMaxSnapshots);
-  api.state_limit("exports", kMaxExports);
+  api.state_limit("history_bytes", kMaxHistoryBytes);
+  api.state_limit("undo_steps", kMaxUndoSteps);
 
   api.define("Session", kSessionSchema);
   api.define_list("Session");
@@ -358,8 +304,8 @@ void add_session_routes(Api& api, const Services& services) {
 
   add_lifetime_routes(api, services);
   add_steering_routes(api, services.sessions);
-  add_recording_routes(api, services.sessions);
-  add_viewing_routes(api, services);
+  add_history_routes(api, services.sessions);
+  add_session_output_routes(api, services);
 }
 
 }  // namespace carom

@@ -16,7 +16,7 @@
 #include "protocol/presets/presets.hpp"
 #include "protocol/requests/messages.hpp"
 #include "protocol/scene/ids.hpp"
-#include "protocol/timeline/recording.hpp"
+#include "protocol/timeline/performance.hpp"
 #include "protocol/timeline/timeline.hpp"
 #include "renderer/output/embedded_scene.hpp"
 #include "seeds.hpp"
@@ -94,38 +94,39 @@ bool run_set(std::string_view input) {
   return read_scene(start != nullptr ? dump_json(start->scene.json()) : "{}", settings);
 }
 
-// What a session that is recording does with a viewer's messages, short of simulating.
+// What a session does with a viewer's messages, short of simulating.
 class Recorder {
  public:
-  explicit Recorder(const Scene& scene) : scene_(with_ids(scene)), take_(scene_, {}) {}
+  explicit Recorder(const Scene& scene) : scene_(with_ids(scene)), script_(scene_) {}
 
   bool take(std::string_view text) {
     const Document message = read_document(viewer_message_table(), text);
     time_ += kTick;
     if (message["type"].text() == "patch") {
       const Scene next = ledger_.filled(scene_, scene_.patched(message["patch"].json()));
-      if (const auto step = unless_refused([&] { return take_.step_for(scene_, next, time_); })) {
-        take_.add(time_, *step);
-      } else {
-        take_ = Recording(next, time_);
-      }
+      const std::int64_t tick = time_ / kTick;
+      const auto edited = scene_.needs_restart(next)
+                              ? std::nullopt
+                              : with_edit(script_, sort_edit(script_, scene_, next, tick, false), next, tick);
+      script_ = edited.value_or(next);
       scene_ = next;
     } else if (message["type"].text() == "command") {
       const Command command = Command::from_json(message["command"].json());
       scene_.check(command);
-      if (command.acts_on_world()) take_.add(time_, take_.step_for(command));
+      if (command.acts_on_world()) script_.history = script_.history.with(time_ / kTick, command.document());
     }
     return true;
   }
 
   void finish() const {
     check_accepted(scene_);
-    if (const auto kept = unless_refused([&] { return take_.kept(scene_, time_); })) check_accepted(*kept);
+    const auto played = unless_refused([&] { return Scene::read(played_scene(script_, time_)); });
+    if (played) check_accepted(*played);
   }
 
  private:
   Scene scene_;
-  Recording take_;
+  Script script_;
   IdLedger ledger_;
   PlaybackTime time_{};
 };

@@ -215,6 +215,7 @@ Kind mechanics_kind() {
                    .checked(check_lab),
       .derived_value = starting_view,
       .pauses_on_reset = true,
+      .follows_duration = {"camera", "fit_duration"},
       .importer = Importer{is_lab_file, scene_of_lab_file}};
 }
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "protocol/base/limits.hpp"
 #include "protocol/kinds/mechanics/mechanics.hpp"
 #include "protocol/scene/sections.hpp"
 
@@ -24,6 +25,14 @@ Parameter camera_keys() {
   section.members.push_back(
       integer("follow", "The id of a particle to keep in the middle of the frame, in place of the target.")
           .within(0)
+          .live());
+  section.members.push_back(
+      number("fit_duration",
+             "How much of the run the automatic view and arrows are fitted to. Unset, the video's length.")
+          .above(0, kMaxPlaybackSeconds)
+          .unit("s")
+          .slider(1, 120)
+          .titled("Fit to the First")
           .live());
   return section;
 }

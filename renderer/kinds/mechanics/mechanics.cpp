@@ -29,6 +29,11 @@ bool have_same_model(spec::Scene first, spec::Scene second) {
   return first.parameters() == second.parameters() && have_same_setup(first, second);
 }
 
+double survey_seconds(const Scene& scene) {
+  const double seconds = spec::Scene(scene).camera().fit_duration().value_or(to_seconds(Timeline(scene).duration()));
+  return std::min(seconds, kLongestSurvey);
+}
+
 std::array<double, 3> array_of(Place place) { return {place.x + 0.0, place.y + 0.0, place.z + 0.0}; }  // No -0.
 
 class Lab final : public Simulation {
@@ -38,7 +43,7 @@ class Lab final : public Simulation {
         world_(std::make_shared<Model>(scene)),
         last_scene_(scene),
         surveyed_scene_(scene),
-        survey_seconds_(std::min(to_seconds(Timeline(scene).duration()), kLongestSurvey)) {
+        survey_seconds_(survey_seconds(scene)) {
     trails_.match(world_, 0);
     reach_.start_over(world_, 0);
   }
@@ -251,8 +256,7 @@ class MechanicsFactory final : public SimulationFactory {
   }
 
   bool same_motion(const Scene& first, const Scene& second) const override {
-    return have_same_model(first, second) &&
-           spec::Scene(first).record_duration() == spec::Scene(second).record_duration();
+    return have_same_model(first, second) && survey_seconds(first) == survey_seconds(second);
   }
 
   bool may_pause(const Scene& scene) const override {

@@ -84,15 +84,32 @@ TEST_F(Stream, OverlapsDrawingAndEncodingYetShowsAChangeWithinThreeFrames) {
   EXPECT_EQ(machine.late_draws, 0);
 }
 
-TEST_F(Stream, SlowsDownUnderOverloadAndNeverCatchesUp) {
+TEST_F(Stream, KeepsRealTimeUnderOverloadByDroppingFrames) {
   const DistantViewer& viewer = join();
   machine.draw_time = 100ms;
-  EXPECT_NEAR(playback_speed_over(10s), 10.0 / 60, 0.01);
+  for (const Duration tick_time : {0ms, 8ms, 13ms}) {
+    machine.tick_time = tick_time;
+    loop.run_for(10s);
+    EXPECT_NEAR(playback_speed_over(30s), 1, 0.02);
+    EXPECT_EQ(viewer.arrivals.back().picture.speed, 1);
+  }
   EXPECT_GT(machine.late_draws, 90);
-  machine.draw_time = 2ms;
-  EXPECT_NEAR(playback_speed_over(1s), 1, 0.1);
   EXPECT_EQ(machine.encoders_made, 1) << "the link was never at fault";
   EXPECT_EQ(viewer.arrivals.back().size, kFull);
+}
+
+TEST_F(Stream, SlowsDownForASlowSimulationAndSaysSo) {
+  const DistantViewer& viewer = join();
+  machine.tick_time = 50ms;
+  loop.run_for(3s);
+  const double speed = playback_speed_over(10s);
+  EXPECT_NEAR(speed, 0.3, 0.04);
+  EXPECT_NEAR(viewer.arrivals.back().picture.speed, speed, 0.02);
+  EXPECT_GT(viewer.fps_over_last(10s), 15);
+
+  machine.tick_time = 1ms;
+  EXPECT_NEAR(playback_speed_over(10s), 1, 0.06) << "it makes up for no more than half a second";
+  EXPECT_EQ(viewer.arrivals.back().picture.speed, 1);
 }
 
 TEST_F(Stream, FillsALongOpenLink) {

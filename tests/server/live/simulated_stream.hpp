@@ -38,7 +38,7 @@ class SimulatedLoop final : public EventLoop {
 
 // The session and the machine that it runs on.
 struct Machine {
-  Duration draw_time = 8ms, encode_time = 8ms;
+  Duration draw_time = 8ms, encode_time = 8ms, tick_time{};
   PlayState play_state{.playing = true};
   bool makes_yuv = false;
   PlaybackTime time{};
@@ -91,8 +91,9 @@ class SimulatedPipeline final : public Pipeline {
     machine_.time += from_seconds(1 / machine_.play_state.fps) * order.frames;
     const Picture picture{.frame = order.for_video && machine_.makes_yuv ? video_frame_ : frame_,
                           .revision = machine_.play_state.revision,
-                          .time = machine_.time};
-    loop_.post_at(loop_.now() + machine_.draw_time, [done, picture] { done(picture); });
+                          .time = machine_.time,
+                          .simulation = order.frames * machine_.tick_time};
+    loop_.post_at(loop_.now() + machine_.draw_time + picture.simulation, [done, picture] { done(picture); });
   }
 
   std::unique_ptr<StreamEncoder> make_encoder(const Encoding& encoding) override {

@@ -287,6 +287,8 @@ export interface TimelineEntry {
   command?: Command;
   /** Commands and edits, as [tick, action], in order. */
   steps?: [unknown, unknown][];
+  /** The steps in compressed form, which Carom writes when they would not fit otherwise. */
+  packed?: string;
 }
 
 /** Particles fly straight inside a convex wall, reflect from it like light, and pass through each other. */
@@ -1231,6 +1233,8 @@ export interface MechanicsCamera {
   fov: number;
   /** The id of a particle to keep in the middle of the frame, in place of the target. */
   follow?: number;
+  /** How much of the run the automatic view and arrows are fitted to. Unset, the video's length. */
+  fit_duration?: number;
 }
 
 /** How light becomes a picture. */

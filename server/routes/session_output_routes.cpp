@@ -1,0 +1,150 @@
+#include <fmt/format.h>
+
+#include "protocol/base/text.hpp"
+#include "protocol/timeline/performance.hpp"
+#include "renderer/encode/jpeg.hpp"
+#include "renderer/encode/png.hpp"
+#include "renderer/output/embedded_scene.hpp"
+#include "renderer/playback/csv.hpp"
+#include "server/live/mjpeg.hpp"
+#include "server/live/socket_viewer.hpp"
+#include "server/routes/under_session.hpp"
+#include "server/runtime/file.hpp"
+
+namespace carom {
+namespace {
+
+using namespace http;
+
+constexpr std::size_t kMaxSnapshots = 32, kMaxExports = 4;
+
+// Each visitor counts alone, and all else that an owner does counts together.
+std::shared_ptr<void> take_turn(SharedLimit& limit, const Session& session, const Caller& caller,
+                                std::string_view what) {
+  if (auto turn = limit.take(caller.link ? caller.hash + session.id() : caller.owner)) return turn;
+  throw Error(ErrorCode::too_many, fmt::format("too many {} are under way", what));
+}
+
+// A picture carries the scene as it was played. If no scene can hold that, it carries the settings as they stand.
+std::string record_of(const SessionState& state) {
+  const RenderRequest request{
+      .format = Format::png, .width = state.size.width, .height = state.size.height, .start = to_seconds(state.time)};
+  try {
+    return scene_record(played_scene(state.script(), state.time), request);
+  } catch (const Error&) {
+    return scene_record(state.published->scene, request);
+  }
+}
+
+Response snapshot(Session& session, const Request& request, Format format) {
+  struct Snapshot {
+    Frame frame;
+    SessionState state;
+  };
+  static SharedLimit snapshots(kMaxSnapshots);
+  const auto turn = take_turn(snapshots, session, *request.caller, "snapshots");
+  const auto taken = std::make_shared<Snapshot>();
+  session.read(
+      [taken](Playback& playback, const SessionState& state, const std::stop_token& stop) {
+        *taken = {Frame({.size = state.size}), state};
+        playback.redo_afterglow();
+        playback.draw(taken->frame, stop);
+      },
+      request.stop);
+  if (format == Format::png)
+    return {.type = "image/png", .body = encode_png(taken->frame, {.texts = {{"Comment", record_of(taken->state)}}})};
+  return {.type = "image/jpeg", .body = encode_jpeg(taken->frame, {.quality = 92, .full_chroma = true})};
+}
+
+// The export goes by way of a file, so that a slow download does not hold the session still.
+Response export_state(const std::shared_ptr<Session>& session, const Request& request) {
+  struct Export {
+    std::shared_ptr<void> turn;
+    std::optional<DiskFile> file;
+  };
+  static SharedLimit exports(kMaxExports);
+  const std::shared_ptr<Export> spool(new Export{take_turn(exports, *session, *request.caller, "exports")});
+  session->read(
+      [spool](Playback& playback, const SessionState&, const std::stop_token& stop) {
+        DiskFile& file = spool->file.emplace();
+        write_state_csv(playback, [&](std::string_view text) { file.append(text); }, stop);
+      },
+      request.stop);
+  const std::uint64_t size = spool->file->size();
+  return {.type = "text/csv; charset=utf-8",
+          .body = StreamBody{[spool, size](const Write& write) { spool->file->read(0, size, write); }, size}};
+}
+
+Response open_stream(const std::shared_ptr<Session>& session, const Request& request, EventLoop& loop) {
+  session->check_room_for_viewer();
+  const bool is_brief = request.query["brief"].flag();
+  return {.body = Upgrade([session, caller = request.caller, &loop, is_brief](std::shared_ptr<Socket> socket) {
+            return make_socket_viewer(session, *caller, std::move(socket), loop, is_brief);
+          })};
+}
+
+}  // namespace
+
+PlayedRun played_run(const Services& services, const Request& request, const std::string& id) {
+  if (auto reply = services.replicas.ask_holder(request, id, "/played"))
+    return {std::move(reply->body), std::stod(reply->headers.at(lowercase(kTimeHeader)))};
+  const SessionState state = services.sessions.find(id, *request.caller)->state();
+  return {played_scene(state.script(), state.time), to_seconds(state.time)};
+}
+
+void add_session_output_routes(Api& api, const Services& services) {
+  api.state_limit("snapshots", kMaxSnapshots);
+  api.state_limit("exports", kMaxExports);
+  add_under_session(
+      api, services.sessions,
+      {.method = "GET",
+       .path = "/played",
+       .id = "getPlayedScene",
+       .summary = "Get its run as a scene",
+       .description = "The scene that the run started from, with a performance that does again all that was "
+                      "done to it. The look and the camera are as they stand.",
+       .outcomes = {{.description = "The scene.",
+                     .schema = "Scene",
+                     .headers = {{kTimeHeader, "The session's present, in playback seconds."}}}},
+       .errors = {409, 413}},
+      [](const auto& session, const Request&) {
+        const SessionState state = session->state();
+        return json_response(played_scene(state.script(), state.time))
+            .with(kTimeHeader, fmt::to_string(to_seconds(state.time)));
+      });
+  const auto add = [&](std::string path, std::string id, std::string summary, Outcome outcome, SessionHandler handler) {
+    add_under_session(api, services.sessions,
+                      {.method = "GET",
+                       .path = std::move(path),
+                       .id = std::move(id),
+                       .summary = std::move(summary),
+                       .outcomes = {std::move(outcome)}},
+                      std::move(handler));
+  };
+  add("/frame.png", "getFramePng", "Get the present frame as PNG",
+      {.description = "At the session's size.", .types = {"image/png"}},
+      [](const auto& session, const Request& request) { return snapshot(*session, request, Format::png); });
+  add("/frame.jpg", "getFrameJpeg", "Get the present frame as JPEG",
+      {.description = "At the session's size.", .types = {"image/jpeg"}},
+      [](const auto& session, const Request& request) { return snapshot(*session, request, Format::jpg); });
+  add("/state.csv", "getSessionState", "Get the particles as CSV",
+      {.description = "A row for each particle, at the present moment.", .types = {"text/csv"}}, export_state);
+  add("/stream.mjpg", "getMotionJpeg", "Watch it as Motion JPEG",
+      {.description = "Frames until the client leaves, for an `<img>` or a video player.",
+       .types = {"multipart/x-mixed-replace"}},
+      [&](const auto& session, const Request& request) {
+        return mjpeg_response(session, services.loop, request.stop);
+      });
+  add_under_session(
+      api, services.sessions,
+      {.method = "GET",
+       .path = "/stream",
+       .id = "openStream",
+       .summary = "Watch and steer it over a WebSocket",
+       .query = {param::boolean("brief", "A `state` has the scene's timeline only when that has changed.")
+                     .by_default(false)},
+       .outcomes = {{101, "The stream. The viewer's messages follow the schema `ViewerMessage`."}}},
+      [&](const auto& session, const Request& request) { return open_stream(session, request, services.loop); });
+}
+
+}  // namespace carom
