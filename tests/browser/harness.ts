@@ -7,7 +7,8 @@
 //     await studio.expectScene((scene) => scene.position.points, 7);
 //   });
 import assert from "node:assert/strict";
-import { existsSync } from "node:fs";
+import { existsSync, mkdtempSync, rmSync } from "node:fs";
+import { tmpdir } from "node:os";
 import { delimiter, join } from "node:path";
 import { after, afterEach, before } from "node:test";
 import { setTimeout as sleep } from "node:timers/promises";
@@ -44,6 +45,8 @@ function findChromium(): string {
 /** Few particles, large enough to see in a small frame. */
 export const smallScene = { kind: "billiards", simulation: { particles: 3000, particle_size: 6 } };
 
+export const smallBox = { kind: "discs", simulation: undefined, groups: [{ count: 5 }] };
+
 export interface VisitOptions extends BrowserContextOptions {
   /** Runs before the page loads. */
   prepare?(page: Page): Promise<unknown>;
@@ -54,6 +57,18 @@ export class Rig {
   browser!: Browser;
   token?: string;
   readonly faults: string[] = [];
+
+  constructor(readonly options: ServerOptions) {}
+
+  /** Kills the server, does something while it is away, and starts it again with the same port and data. */
+  async outage(meanwhile: () => Promise<unknown> = async () => {}): Promise<void> {
+    await this.server.kill();
+    try {
+      await meanwhile();
+    } finally {
+      this.server = await startServer({ ...this.options, port: this.server.port });
+    }
+  }
 
   async api(method: string, path: string, body?: unknown) {
     const headers = {
@@ -93,7 +108,9 @@ export class Rig {
 
 /** Starts the server and the browser for this file. An uncaught error or a breach of the page's policy fails a test. */
 export function useRig(options: ServerOptions & { token?: string } = {}): Rig {
-  const rig = new Rig();
+  const dataDir = mkdtempSync(join(tmpdir(), "carom-test-"));
+  const args = [...(options.args ?? []), ...(options.token ? ["--token", options.token] : [])];
+  const rig = new Rig({ ...options, dataDir, args });
   rig.token = options.token;
   before(async () => {
     const args = [
@@ -104,7 +121,7 @@ export function useRig(options: ServerOptions & { token?: string } = {}): Rig {
       "--disable-component-update",
       "--disable-sync",
     ];
-    rig.server = await startServer({ ...options, args: options.token ? ["--token", options.token] : [] });
+    rig.server = await startServer(rig.options);
     rig.browser = await chromium.launch({ executablePath: findChromium(), args });
   });
   afterEach(async () => {
@@ -115,6 +132,7 @@ export function useRig(options: ServerOptions & { token?: string } = {}): Rig {
   after(async () => {
     await rig.browser?.close();
     await rig.server?.stop();
+    rmSync(dataDir, { recursive: true, force: true });
   });
   return rig;
 }
@@ -143,6 +161,31 @@ export class Visitor {
 
   session() {
     return this.rig.api("GET", `sessions/${this.sessionId}`);
+  }
+
+  /** Fetches a file from the session's routes, such as frame.png. */
+  async sessionFile(name: string): Promise<Buffer> {
+    const response = await this.page.request.get(`${this.rig.server.url}/api/v1/sessions/${this.sessionId}/${name}`);
+    assert.ok(response.ok(), `${name}: ${response.status()}`);
+    return response.body();
+  }
+
+  /** Waits until the server's run has that many bodies. */
+  expectBodies(count: number): Promise<void> {
+    return eventually(async () =>
+      assert.equal(
+        String(await this.sessionFile("state.csv"))
+          .trim()
+          .split("\n").length - 1,
+        count,
+      ),
+    );
+  }
+
+  /** Clicks with the Add tool, at a place across the middle of the picture. */
+  async addBody(u = 0.5): Promise<void> {
+    await this.choose("Add");
+    await this.page.mouse.click(...(await this.place(this.page.locator(".picture"), u, 0.4)));
   }
 
   async scene(): Promise<Scene> {

@@ -32,6 +32,7 @@ test("links let guests watch, steer or have their own copy, with no log-in, unti
   });
   const { page } = guest;
   await page.getByText("Watching only").waitFor();
+  await page.getByRole("heading", { name: "lesson" }).waitFor();
   await guest.waitForPicture();
   await page.keyboard.press("Space");
   await guest.drag([200, 200], [300, 250]);

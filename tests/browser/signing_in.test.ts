@@ -32,8 +32,10 @@ test("signing out in one tab ends the others, and signing in brings their work b
   await studio.type("Substeps", "3");
   await studio.expectScene((scene) => scene.simulation.substeps, 3);
 
+  const cookie = (await gallery.page.context().cookies()).map(({ name, value }) => `${name}=${value}`).join("; ");
   await Promise.all([socket.waitForEvent("close"), gallery.button("Sign out").click()]);
   await studio.page.getByText("Enter your token").waitFor();
+  assert.equal((await fetch(`${rig.server.url}/api/v1/me`, { headers: { cookie } })).status, 401);
   await gallery.type("Token", token);
   await studio.waitForPicture();
   assert.equal(await studio.field("Substeps").inputValue(), "3");

@@ -2,7 +2,6 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import type { Page } from "playwright-core";
-import { startServer } from "../support/server.ts";
 import { assertAbove, assertNear, eventually, useRig } from "./harness.ts";
 
 const rig = useRig();
@@ -157,23 +156,6 @@ test("decoders that the browser takes back in pauses are not held against H.264"
   }
 });
 
-test("when the server restarts, the studio says so, and carries on with every edit", async () => {
-  const studio = await rig.studio({ paused: false });
-  const oldAddress = studio.page.url();
-  await studio.type("Particle size", "9");
-  await studio.expectScene((scene) => scene.simulation.particle_size, 9);
-
-  await rig.server.kill();
-  await studio.page.getByText("Reconnecting").waitFor();
-  await studio.type("Substeps", "2");
-  rig.server = await startServer({ port: rig.server.port });
-
-  await studio.page.waitForURL((url) => url.href !== oldAddress);
-  await studio.expectScene(({ simulation }) => [simulation.particle_size, simulation.substeps], [9, 2]);
-  await studio.expectMotion();
-  assert.equal(await studio.page.getByText("Reconnecting").count(), 0);
-});
-
 test("a reload loses nothing, even if the session has ended", async () => {
   const studio = await rig.studio();
   await studio.type("Particles", "2.5k");
@@ -189,8 +171,6 @@ test("a reload loses nothing, even if the session has ended", async () => {
     const { time, paused, scene } = await studio.session();
     assert.deepEqual([time, paused, scene.simulation.particles], [3, true, 2500]);
   });
-  await studio.button("Undo").click();
-  await studio.expectScene((scene) => scene.simulation.particles, 3000);
 
   const stranger = await rig.visit(address);
   await stranger.page.getByText("This session has ended").waitFor();

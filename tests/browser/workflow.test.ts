@@ -167,13 +167,17 @@ test("a scene and a still go out and come back in, and a bad file is explained",
   assert.deepEqual(await studio.scene(), original);
 });
 
-test("leaving ends one's own session, and the gallery keeps the unsaved work", async () => {
+test("leaving ends one's own session, unless it has unsaved work", async () => {
   await rig.api("PUT", "scenes/sketch", smallScene);
   const studio = await rig.visit("#/scene/sketch");
   await studio.type("Substeps", "4");
   await studio.expectScene((scene) => scene.simulation.substeps, 4);
   await studio.page.getByRole("link", { name: "Gallery" }).click();
-  await eventually(async () => assert.deepEqual((await rig.api("GET", "sessions")).items, []));
   await studio.page.getByRole("region", { name: "Unsaved work" }).getByRole("link").click();
-  await studio.expectScene((scene) => scene.simulation.substeps, 4);
+  await studio.expectScene((scene) => [scene.simulation.substeps], [4]);
+  assert.equal((await studio.session()).keep, true);
+  await studio.button("Undo").click();
+  await studio.page.getByText("Edited", { exact: true }).waitFor({ state: "detached" });
+  await studio.page.getByRole("link", { name: "Gallery" }).click();
+  await eventually(async () => assert.deepEqual((await rig.api("GET", "sessions")).items, []));
 });

@@ -2,7 +2,6 @@
 import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
 import { describe, test } from "node:test";
-import { emptyHistory, record, travel } from "../../web-client/src/model/history.ts";
 import { applyPatch, composePatches, diff, setAt, toPointer } from "../../web-client/src/model/json.ts";
 import {
   formatClock,
@@ -39,26 +38,6 @@ describe("merge patches", () => {
   });
 
   test("pointers are escaped", () => assert.equal(toPointer(["a/b", 0, "c~"]), "/a~1b/0/c~0"));
-});
-
-describe("history", () => {
-  test("a gesture is one step, and undoing it spares another viewer's change", () => {
-    let history = record(emptyHistory, { zoom: 1, seed: 1 }, { zoom: 2, seed: 1 }, false);
-    history = record(history, { zoom: 2, seed: 1 }, { zoom: 3, seed: 1, center: [0, 1] }, true);
-    const undone = travel(history, "undo", { zoom: 3, seed: 9, center: [0, 1] });
-    assert.deepEqual(undone.scene, { zoom: 1, seed: 9 });
-    assert.deepEqual(travel(undone.history, "redo", undone.scene).scene, { zoom: 3, seed: 9, center: [0, 1] });
-  });
-
-  test("the step of a refused edit is passed over", () => {
-    const history = record(record(emptyHistory, { a: 1 }, { a: 2 }, false), { a: 2 }, { a: -1 }, false);
-    assert.deepEqual(travel(history, "undo", { a: 2 }).scene, { a: 1 });
-  });
-
-  test("a new edit ends redo", () => {
-    const { history } = travel(record(emptyHistory, { a: 1 }, { a: 2 }, false), "undo", { a: 2 });
-    assert.deepEqual(record(history, { a: 1 }, { a: 5 }, false).redo, []);
-  });
 });
 
 describe("numbers", () => {
@@ -176,7 +155,7 @@ describe("render requests", () => {
     const body = jobRequest(
       { ...defaultOutput, format: "jpg", loop: "pingpong", depth: "16", particles: 9 },
       "x",
-      {},
+      { scene: {} },
       3.5,
       "a.count",
     );

@@ -1,15 +1,18 @@
 // The client's side of the stream: reading frames, and pacing changes.
 import assert from "node:assert/strict";
-import { test } from "node:test";
+import { describe, test } from "node:test";
+import type { Command } from "../../web-client/src/generated/protocol.ts";
+import { diff, type JsonObject } from "../../web-client/src/model/json.ts";
 import { avcCodec, parseFrame } from "../../web-client/src/net/frame.ts";
-import { type Change, maxWaitMs, Outbox } from "../../web-client/src/net/outbox.ts";
+import { type Change, maxWaitMs, Outbox, withChanges } from "../../web-client/src/net/outbox.ts";
 
 const edit = (key: string, value: number, slow = false): Change => ({
   key,
   slow,
   body: { type: "patch", patch: { [key]: value } },
 });
-const bodies = (changes: Change[]) => changes.map(({ body }) => (body.type === "patch" ? body.patch : body.command));
+const bodies = (changes: Change[]) =>
+  changes.map(({ body }) => (body.type === "patch" ? body.patch : "command" in body && body.command));
 
 test("a frame splits into its header and its picture", () => {
   const header = Buffer.from('{"frame":7,"note":"é"}');
@@ -65,7 +68,7 @@ test("a new connection repeats patches from seq 1, but not a command that may ha
   outbox.take(0);
   outbox.confirm(1);
   outbox.add(edit("c", 3));
-  outbox.restart();
+  outbox.restart({ a: 1 }, 0);
   const sent = outbox.take(0);
   assert.deepEqual(
     [bodies(sent), sent.map(({ seq }) => seq)],
@@ -74,4 +77,45 @@ test("a new connection repeats patches from seq 1, but not a command that may ha
       [1, 2],
     ],
   );
+});
+
+test("a new connection repeats just those additions that the server has not counted", () => {
+  const add = (x: number) => ({ type: "add", body: { position: [x, 0] } }) as Command;
+  const outbox = new Outbox([1, 2].map((x) => ({ key: `add ${x}`, body: { type: "command", command: add(x) } })));
+  outbox.take(0);
+  outbox.restart({}, 1);
+  assert.deepEqual(bodies(outbox.take(0)), [add(2)]);
+});
+
+describe("edits made offline", () => {
+  /** Edits `base` into each of `steps` in turn, and delivers those edits to a server that has `theirs`. */
+  function deliver(base: JsonObject, steps: JsonObject[], theirs: JsonObject) {
+    const changes = steps.map((after, i): Change => {
+      const before = steps[i - 1] ?? base;
+      return { key: "/list", inverse: diff(after, before), body: { type: "patch", patch: diff(before, after) } };
+    });
+    const outbox = new Outbox(changes);
+    const conflicts = outbox.restart(theirs, 0);
+    return [withChanges(theirs, outbox.unconfirmed).list, conflicts];
+  }
+  const list = (...xs: number[]) => ({ list: xs.map((x) => ({ x })) });
+
+  test("keep what others did to other items of a list, or added to it", () => {
+    assert.deepEqual(deliver(list(1, 2), [list(5, 2)], list(1, 7)), [list(5, 7).list, false]);
+    assert.deepEqual(deliver(list(1), [list(1, 2), list(1, 3)], list(1, 9)), [list(1, 3, 9).list, false]);
+    assert.deepEqual(deliver({ list: [0, 0] }, [{ list: [1, 0] }], { list: [0, 2] }), [[1, 2], false]);
+  });
+
+  test("are not done twice, nor taken for another's, if they had arrived", () => {
+    assert.deepEqual(deliver(list(1), [list(1, 2)], { list: [{ x: 1 }, { x: 2, id: 1 }] }), [
+      [{ x: 1 }, { x: 2, id: 1 }],
+      false,
+    ]);
+    assert.deepEqual(deliver(list(1), [list(2), list(3), list(4)], list(3)), [list(4).list, false]);
+  });
+
+  test("win where both changed the same thing, and say so", () => {
+    assert.deepEqual(deliver(list(1, 2), [list(5, 2)], list(6, 7)), [list(5, 7).list, true]);
+    assert.deepEqual(deliver(list(1, 2), [list(1, 5)], list(2)), [list(1, 5).list, true]);
+  });
 });

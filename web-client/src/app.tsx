@@ -75,9 +75,9 @@ function Page() {
 async function open(from: PageAddress): Promise<void> {
   const id = await (from.page === "blank"
     ? openBlank(from.name)
-    : openNamed(from.page === "preset" ? "preset" : "scene", from.name));
+    : openNamed(from.page as "preset" | "scene" | "afresh", from.name));
   if (currentPage.value === from) redirect("session", id);
-  else endSession(id);
+  else if (!linkId) void endSession(id);
 }
 
 /** Runs a task that ends by leading to another page. */

@@ -60,11 +60,11 @@ export const defaultOutput: Output = {
   transparent: false,
 };
 
-/** The body for POST /jobs. A still shows the moment `now`. `countPath` is where this kind keeps its particle count. */
+/** The body for POST /jobs, of a scene or of a session as it was played. A still shows the moment `now`. */
 export function jobRequest(
   output: Output,
   name: string,
-  scene: JsonObject,
+  source: { scene: JsonObject } | { session: string },
   now: number,
   countPath?: string,
 ): JsonObject {
@@ -78,7 +78,7 @@ export function jobRequest(
     ...(traitsOf(format).still ? { start: now } : { fps, start, duration, ...(loop !== "none" && { loop }) }),
     ...(traitsOf(format).png && { depth: Number(depth), dpi, transparent }),
     ...(countPath && particles !== undefined && { set: { [countPath]: particles } }),
-    scene,
+    ...source,
   };
 }
 

@@ -1,17 +1,29 @@
 // A viewer's patches and commands, from when they are made until the server's state reflects them.
-import type { Command } from "../generated/protocol";
-import { composePatches, type JsonObject } from "../model/json";
+import { applyPatch, composePatches, equal, type JsonObject } from "../model/json";
+import { rebase } from "../model/merge";
+import type { ChangeMessage } from "./types";
+
+/** Tells this tab's changes from those of others. */
+export const tabId = Math.random().toString(36).slice(2);
 
 export interface Change {
   /** Names what the change alters. A change that is still waiting absorbs a next one with the same key. */
   key: string;
-  body: { type: "patch"; patch: JsonObject } | { type: "command"; command: Command };
+  body: ChangeMessage;
+  /** The patch that takes this one back. It shows what the edit was made over, if others have edited since. */
+  inverse?: JsonObject;
   /** Restarts and seeks take the server a while, and each cancels the last, so one waits to see the last's picture. */
   slow?: boolean;
 }
 type Sent = Change & { seq: number; sentAt: number };
 
 const isPointer = ({ body }: Change) => body.type === "command" && body.command.type === "pointer";
+const isPatch = ({ body }: Change) => body.type === "patch";
+const isHandwork = ({ body }: Change) => body.type === "command" && /^(add|remove|launch)$/.test(body.command.type);
+
+export function withChanges(scene: JsonObject, changes: Change[]): JsonObject {
+  return changes.reduce((result, { body }) => (body.type === "patch" ? applyPatch(result, body.patch) : result), scene);
+}
 
 const maxInFlight = 6;
 /** The longest that a slow change waits for the picture of the change before it. */
@@ -34,18 +46,28 @@ export class Outbox {
 
   /** What the server's last state lacks, oldest first. */
   get unconfirmed(): Change[] {
-    return [...this.sent, ...this.waiting];
+    return [...this.sent, ...this.waiting.filter((change) => !isPointer(change))];
+  }
+
+  /** The unconfirmed changes that are work, and that another tab could send without doing anything twice. */
+  get work(): Change[] {
+    return [...this.sent.filter(isPatch), ...this.waiting.filter((change) => isPatch(change) || isHandwork(change))];
   }
 
   add(change: Change): void {
     const last = this.waiting.at(-1);
     if (last?.key !== change.key) {
       this.waiting.push(change);
-      return;
+    } else if (change.body.type === "patch" && last.body.type === "patch") {
+      const body = { ...change.body, patch: composePatches(last.body.patch, change.body.patch) };
+      this.waiting.splice(-1, 1, {
+        ...change,
+        body,
+        inverse: composePatches(change.inverse ?? {}, last.inverse ?? {}),
+      });
+    } else {
+      this.waiting.splice(-1, 1, change);
     }
-    const { body } = change;
-    const patch = body.type === "patch" && last.body.type === "patch" && composePatches(last.body.patch, body.patch);
-    this.waiting.splice(-1, 1, patch ? { ...change, body: { type: "patch", patch } } : change);
   }
 
   /** The changes that may go now, numbered. */
@@ -89,10 +111,29 @@ export class Outbox {
     return change;
   }
 
-  /** Prepares for a new connection. Patches are safe to repeat; a command that may have arrived, such as a step, is not. */
-  restart(): void {
-    this.waiting.unshift(...this.sent.filter(({ body }) => body.type === "patch"));
-    this.sent = [];
+  /**
+   * Prepares for a new connection, on which the server has `scene` and has gained `arrived` commands on the world.
+   * What was sent in vain goes again, but never a step or an undo, which may have arrived too. Says whether an edit
+   * replaces one that was made elsewhere. All the edits are then one step, so that one Undo brings the other back.
+   */
+  restart(scene: JsonObject, arrived: number): boolean {
+    const lost = arrived < 0 ? [] : this.sent.filter(isHandwork).slice(arrived);
+    const changes = [...this.sent.filter((change) => isPatch(change) || lost.includes(change)), ...this.waiting];
+    const hasArrived = (change: Change) => equal(withChanges(scene, [change]), scene);
+    let [merged, conflicts] = [scene, false];
+    const rebased = changes.map((change, i): Change => {
+      if (change.body.type !== "patch") return change;
+      const { patch, inverse, ...outcome } = rebase(merged, change.body.patch, change.inverse ?? {});
+      merged = applyPatch(merged, patch);
+      // A value that a later edit of this viewer's has set is no conflict.
+      conflicts ||=
+        outcome.conflicts && !changes.slice(i).some((later) => later.key === change.key && hasArrived(later));
+      return { ...change, inverse, body: { ...change.body, patch } };
+    });
+    const gesture = `${tabId} at ${performance.now()}`;
+    for (const { body } of rebased) if (conflicts && body.type === "patch") body.gesture = gesture;
+    [this.waiting, this.sent] = [rebased, []];
     this.seq = this.reached = this.shown = this.awaited = 0;
+    return conflicts;
   }
 }

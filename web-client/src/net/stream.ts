@@ -17,7 +17,7 @@ export interface StreamEvents {
 
 export type Connection = { state: "connecting" | "open" } | { state: "lost"; reason: string };
 
-/** While a session plays, a connection that carries nothing for this long is dead, though the socket may not know it yet. */
+/** A connection that should carry something, and has not for this long, is dead, though the socket may not know it yet. */
 const silenceMs = 20_000;
 
 export class Stream {
@@ -26,8 +26,9 @@ export class Stream {
   /** Why the frames are JPEG, if they are. */
   readonly jpegReason = signal<string | undefined>(undefined);
   readonly totals = { bytes: 0, frames: 0 };
-  /** Whether the server should have something to say. */
-  expectsTraffic = false;
+  /** While the session plays, or changes are unconfirmed, the server should have something to say. */
+  isPlaying = false;
+  hasChanges = false;
 
   private socket?: WebSocket;
   private cap?: Size;
@@ -81,6 +82,7 @@ export class Stream {
     clearTimeout(this.retryTimer);
     clearInterval(this.watchdog);
     this.disconnect();
+    this.connection.value = { state: "lost", reason: "The session was closed." };
   }
 
   private async connect(): Promise<void> {
@@ -134,17 +136,18 @@ export class Stream {
 
   private checkSilence(): void {
     const now = performance.now();
-    if (!this.expectsTraffic || document.hidden || this.connection.peek().state !== "open") this.lastMessageAt = now;
+    if (!(this.isPlaying || this.hasChanges) || document.hidden || this.connection.peek().state !== "open")
+      this.lastMessageAt = now;
     else if (now - this.lastMessageAt > silenceMs) this.reconnectLater("The server went quiet.");
   }
 
-  private reconnectLater(reason: string): void {
+  reconnectLater(reason: string): void {
     this.disconnect();
     if (this.lifetime.signal.aborted) return;
     this.connection.value = { state: "lost", reason };
     // The jitter keeps a restarted server's viewers from all returning at once.
     const wait = Math.min(250 * 2 ** this.attempts++, 5000) * (0.75 + Math.random() / 2);
-    this.retryTimer = setTimeout(() => document.hidden || this.connect(), wait);
+    this.retryTimer = setTimeout(() => (document.hidden && !this.hasChanges) || this.connect(), wait);
   }
 
   private disconnect(): void {

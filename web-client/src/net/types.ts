@@ -11,6 +11,7 @@ export interface Page<T> {
   next?: string | null;
 }
 export interface Problem {
+  status?: number;
   title: string;
   detail?: string;
   errors?: Fault[];
@@ -43,7 +44,11 @@ export interface Link {
 export interface Session {
   id: string;
   owner: string;
+  name: string | null;
+  /** An idle session that is kept is put away, and not ended. */
+  keep: boolean;
   scene: JsonObject;
+  history: History;
   time: number;
   duration: number;
   paused: boolean;
@@ -54,6 +59,16 @@ export interface Session {
   recording: boolean;
   engine: string;
 }
+/** What has been done to a session's run since its last seek or reset, and what Undo and Redo would do. */
+export interface History {
+  edits: number;
+  /** Counts what was added, removed or launched by hand, which the session's scene does not hold. */
+  commands: number;
+  pointer: number;
+  undo: Step | null;
+  redo: Step | null;
+}
+export type Step = "edit" | "add" | "remove" | "launch" | "pointer" | "seek" | "reset" | "record" | "keep" | "discard";
 export interface FrameHeader {
   frame: number;
   codec: "h264" | "jpeg";
@@ -91,6 +106,8 @@ export interface SceneEvent {
   fault?: string;
 }
 export interface Stats {
+  /** The share of real time that the session keeps. It is below 1 only while the simulation is too slow. */
+  speed: number;
   fps: number;
   step_ms: number;
   draw_ms: number;
@@ -112,14 +129,19 @@ export interface Totals {
 export type ServerMessage =
   | { type: "state"; session: Session; applied: number; same_timeline?: true }
   | { type: "error"; seq: number | null; problem: Problem }
+  | { type: "history"; history: History }
   | { type: "held"; held: Held[] }
   | ({ type: "event" } & SceneEvent)
   | ({ type: "stats" } & Stats);
+export type ChangeMessage =
+  | { type: "patch"; patch: JsonObject; gesture?: string }
+  | { type: "command"; command: Command }
+  | { type: "undo" }
+  | { type: "redo" };
 export type ViewerMessage =
   | { type: "hello"; codecs: string[]; width?: number; height?: number }
   | { type: "ack"; frame: number }
-  | { type: "patch"; seq: number; patch: JsonObject }
-  | { type: "command"; seq: number; command: Command }
+  | (ChangeMessage & { seq: number })
   | { type: "keyframe" }
   | { type: "watch"; ids: number[] }
   | { type: "visible"; visible: boolean };
@@ -139,6 +161,8 @@ export interface Job {
   request: JsonObject;
   status: "queued" | "running" | "succeeded" | "failed" | "canceled";
   progress: { frames: number; total: number };
+  /** Why a queued job cannot start. */
+  waiting?: string | null;
   eta?: number | null;
   error?: string | null;
   warning?: string | null;

@@ -4,9 +4,9 @@ import { fromNow } from "../model/numbers";
 import { humanize } from "../model/schema";
 import { listAll, request, route } from "../net/api";
 import type { PresetSummary, SceneSummary, Session } from "../net/types";
-import { type Draft, discardDraft, isUnsaved, listDrafts, storeDraft, titleOf } from "../state/drafts";
-import { notify, report } from "../state/notices";
-import { endingSessions, endSession } from "../state/opening";
+import { isUnsaved, listDrafts, titleOf } from "../state/drafts";
+import { report } from "../state/notices";
+import { discardWork, endingSessions, endSession } from "../state/opening";
 import { linkTo } from "../state/router";
 import { caller, permissions, server, signOut } from "../state/server";
 import { Button } from "../ui/button";
@@ -41,21 +41,13 @@ export function Gallery() {
   );
   const { info, schema } = server.value ?? {};
 
-  const discard = (draft: Draft) => {
-    discardDraft(draft);
-    refresh();
-    notify({
-      text: `Discarded ${titleOf(draft)}.`,
-      action: { label: "Undo", run: () => storeDraft(draft) && refresh() },
-    });
-  };
   const remove = (name: string) =>
     confirmDeletion(`Delete ${name}?`, "It is removed from the server, and links to it stop working.", () =>
       request("DELETE", route`scenes/${name}`).then(refresh, report),
     );
   const end = (id: string) =>
     confirmDeletion("Delete this session?", "Nobody is watching it, but a program may be using it.", () => {
-      endSession(id);
+      void endSession(id);
       refresh();
     });
   // Kinds come in the order of their presets. One without presets still gets its blank scene.
@@ -110,17 +102,17 @@ export function Gallery() {
                 title={titleOf(draft)}
                 text={`Edited ${fromNow(draft.updatedAt)}`}
               >
-                <Button icon="trash" label={`Discard ${titleOf(draft)}`} onClick={() => discard(draft)} />
+                <Button icon="trash" label={`Discard ${titleOf(draft)}`} onClick={() => discardWork(draft, refresh)} />
               </Tile>
             ))}
           </TileGroup>
           <TileGroup title="Running now">
-            {sessions.map(({ id, scene, viewers, owner: starter }) => (
+            {sessions.map(({ id, name, scene, viewers, owner: starter }) => (
               <Tile
                 key={id}
                 href={linkTo("session", id)}
                 image={route`sessions/${id}/frame.jpg`}
-                title={String(scene.name || humanize(String(scene.kind)))}
+                title={String(name || scene.name || humanize(String(scene.kind)))}
                 text={
                   (starter === owner ? "" : `${starter} · `) +
                   (viewers ? `Join ${viewers} watching` : "Nobody is watching")

@@ -1,8 +1,9 @@
-// What this browser remembers of each session it has been in, so that neither a reload nor the session's end loses work.
-import type { History } from "../model/history";
+// What this browser remembers of each session it has been in: the changes that have not reached the server, the
+// studio's own settings, and the scene, from which an ended session can be made again.
 import { equal, type JsonObject } from "../model/json";
 import type { Output } from "../model/output";
-import type { Change } from "../net/outbox";
+import { linkId } from "../net/api";
+import { type Change, withChanges } from "../net/outbox";
 import { caller } from "./server";
 import { load, store, storedKeys } from "./storage";
 
@@ -14,7 +15,7 @@ export interface Workspace {
   /** The scene as it was opened or last saved. An imported one has none. */
   baseline?: JsonObject;
   saved?: { name: string; etag: string | null };
-  /** This browser made the session, so it follows this window's size, and ends when the user leaves it. */
+  /** This browser made the session, so it follows this window's size, and ends when the user leaves with all saved. */
   owned?: boolean;
   /** A link to the session was given out, so it does not end when the user leaves. */
   shared?: boolean;
@@ -25,45 +26,63 @@ export interface Workspace {
 export interface Draft {
   /** The session's id, then those of the ended sessions that it replaced, so that their links still lead here. */
   ids: [string, ...string[]];
+  /** The id of the share link that a guest came by. */
+  link?: string | null;
   scene: JsonObject;
   workspace: Workspace;
   updatedAt: number;
   pausedAt?: number;
-  unconfirmed?: Change[];
-  history?: History;
+  /** The run has something that the scene lacks: a body added by hand, say, or a take under way. */
+  hasHandwork?: boolean;
+  /** The changes of all tabs. `tab` names the tab that is to send one, while that is open. */
+  unconfirmed?: (Change & { tab?: string })[];
   thumbnail?: string;
 }
 
 const maxUntouched = 10;
+const guestKeyStart = "guest:";
 
 /** People who share a browser have drafts of their own. The admin's keep the keys from before there were others. */
-function keyStart(): string {
+export function draftKeyStart(): string {
   const { owner = "admin", link } = caller.peek() ?? {};
-  return link ? "guest:" : owner === "admin" ? "draft:" : `draft@${owner}:`;
+  return link ? guestKeyStart : owner === "admin" ? "draft:" : `draft@${owner}:`;
 }
-const keyOf = (draft: Draft) => keyStart() + draft.ids.at(-1);
 
 /** Lists this user's drafts, the newest first. */
-export function listDrafts(): Draft[] {
-  return storedKeys(keyStart())
+export function listDrafts(keyStart = draftKeyStart()): Draft[] {
+  return storedKeys(keyStart)
     .flatMap((key) => load<Draft>(key) ?? [])
     .sort((a, b) => b.updatedAt - a.updatedAt);
+}
+
+/** Lists what a guest has done under a share link, even one that no longer works. */
+export function listGuestDrafts(link = linkId): Draft[] {
+  return listDrafts(guestKeyStart).filter((draft) => link && draft.link === link);
 }
 
 export function findDraft(id: string): Draft | undefined {
   return listDrafts().find(({ ids }) => ids.includes(id));
 }
 
-export function isUnsaved({ scene, workspace }: Pick<Draft, "scene" | "workspace">): boolean {
-  return !equal(scene, workspace.baseline);
+export function sceneOf({ scene, unconfirmed = [] }: Draft): JsonObject {
+  return withChanges(scene, unconfirmed);
 }
 
-export function storeDraft(draft: Draft): boolean {
-  return store(keyOf(draft), draft) || store(keyOf(draft), { ...draft, history: undefined, thumbnail: undefined });
+export function isUnsaved(draft: Draft): boolean {
+  const hasCommands = draft.unconfirmed?.some(({ body }) => body.type === "command");
+  return Boolean(draft.hasHandwork || hasCommands) || !equal(sceneOf(draft), draft.workspace.baseline);
 }
 
-export function discardDraft(draft: Draft): void {
-  store(keyOf(draft), undefined);
+/** Says whether it worked. The drafts of the sessions that this one replaced are forgotten. */
+export function storeDraft(draft: Draft, keyStart = draftKeyStart()): boolean {
+  const [id, ...replaced] = draft.ids;
+  if (!store(keyStart + id, draft) && !store(keyStart + id, { ...draft, thumbnail: undefined })) return false;
+  for (const old of replaced) store(keyStart + old, undefined);
+  return true;
+}
+
+export function discardDraft({ ids }: Draft): void {
+  for (const id of ids) store(draftKeyStart() + id, undefined);
 }
 
 /** Forgets old drafts that hold no work. Unsaved ones stay until the user discards them, which a guest cannot. */
@@ -74,6 +93,7 @@ export function pruneDrafts(): void {
     .forEach(discardDraft);
 }
 
-export function titleOf({ scene, workspace }: Pick<Draft, "scene" | "workspace">): string {
-  return workspace.saved?.name ?? String(scene.name || workspace.title || "Untitled");
+/** `sessionName` is the name that the host saved the scene under, which guests know in no other way. */
+export function titleOf({ scene, workspace }: Pick<Draft, "scene" | "workspace">, sessionName?: string | null): string {
+  return workspace.saved?.name ?? sessionName ?? String(scene.name || workspace.title || "Untitled");
 }

@@ -1,9 +1,10 @@
 // Pages live in the URL's fragment: #/ is the gallery, and #/preset/NAME, #/blank/KIND, #/scene/NAME and #/session/ID
-// open the studio. #/link/SECRET is a share link, and #token=TOKEN signs in.
+// open the studio. #/link/SECRET is a share link, and #token=TOKEN signs in. #/afresh/NAME replaces a
+// visitor's own copy of a saved scene.
 import { signal } from "@preact/signals";
 
 export interface PageAddress {
-  page: "gallery" | "preset" | "blank" | "scene" | "session" | "link";
+  page: "gallery" | "preset" | "blank" | "scene" | "afresh" | "session" | "link";
   name: string;
 }
 
@@ -13,7 +14,7 @@ function decode(text: string): string {
 }
 
 function read(): PageAddress {
-  const [, page, name = ""] = /^#\/(preset|blank|scene|session|link)\/(.+)$/.exec(location.hash) ?? [];
+  const [, page, name = ""] = /^#\/(preset|blank|scene|afresh|session|link)\/(.+)$/.exec(location.hash) ?? [];
   return { page: (page ?? "gallery") as PageAddress["page"], name: decode(name) };
 }
 
@@ -22,12 +23,30 @@ export const currentPage = signal(read());
 /** The token that the address last brought. It leaves the address bar and the history at once, and the page stays. */
 export const offeredToken = signal<string | undefined>(undefined);
 
+let askToLeave: ((leave: () => void) => void) | undefined;
+
+/** Asks before the user goes to another page or closes the tab, until the function that this gives is called. */
+export function guardLeaving(ask: (leave: () => void) => void): () => void {
+  const askBrowser = (event: Event) => event.preventDefault();
+  askToLeave = ask;
+  addEventListener("beforeunload", askBrowser);
+  return () => {
+    askToLeave = undefined;
+    removeEventListener("beforeunload", askBrowser);
+  };
+}
+
 function followAddress(): void {
   const token = /^#token=(.+)/.exec(location.hash)?.[1];
-  if (token) {
-    history.replaceState(null, "", linkTo(currentPage.value.page, currentPage.value.name));
-    offeredToken.value = decode(token);
-  } else currentPage.value = read();
+  const [present, wanted] = [linkTo(currentPage.value.page, currentPage.value.name), location.href];
+  if (token || askToLeave) history.replaceState(null, "", present);
+  if (token) offeredToken.value = decode(token);
+  else if (!askToLeave) currentPage.value = read();
+  else if (wanted !== present)
+    askToLeave(() => {
+      askToLeave = undefined;
+      location.assign(wanted);
+    });
 }
 addEventListener("hashchange", followAddress);
 followAddress();

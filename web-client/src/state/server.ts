@@ -13,7 +13,14 @@ export const caller = computed(() => server.value?.caller);
 export const permissions = computed(() => {
   const { role = "viewer", link } = caller.value ?? {};
   const steer = role !== "viewer";
-  return { watch: true, browse: !link, steer, start: steer && link?.kind !== "steer", save: steer && !link };
+  return {
+    watch: true,
+    browse: !link,
+    steer,
+    start: steer && link?.kind !== "steer",
+    save: steer && !link,
+    visit: link?.kind === "visit",
+  };
 });
 export type Permission = keyof typeof permissions.value;
 

@@ -5,16 +5,17 @@ import type { Tab } from "../state/drafts";
 import type { LiveSession } from "../state/live-session";
 import { report } from "../state/notices";
 import { keepRecording, startRecording } from "../state/recording";
+import { linkTo } from "../state/router";
 import { type Permission, permissions } from "../state/server";
 import { preference } from "../state/storage";
 import { Button } from "../ui/button";
-import { Dialog, dialog, openDialog } from "../ui/dialog";
+import { ask, Dialog, dialog, openDialog } from "../ui/dialog";
 import { chooseFile, download } from "../ui/files";
 import { wasFocusedByPointer } from "../ui/focus";
 import type { IconName } from "../ui/icons";
 import { useSession } from "./context";
 import { isFullScreen, showPanel, showsPanel, showsStats, toggleFullScreen } from "./layout";
-import { SaveDialog, saveAgain } from "./saving";
+import { exportScene, SaveDialog, saveAgain } from "./saving";
 import { ShareDialog } from "./sharing";
 
 export const loops = preference("loop", false);
@@ -47,13 +48,16 @@ export function showTab(session: LiveSession, tab: Tab): void {
 }
 
 async function downloadStill(session: LiveSession): Promise<void> {
+  await session.settled();
   const response = await request("GET", route`sessions/${session.id}/frame.png`);
   download(await response.blob(), `${session.title.value}.png`);
 }
 
-function exportScene(session: LiveSession): void {
-  const text = `${JSON.stringify(session.scene.value, null, 2)}\n`;
-  download(new Blob([text], { type: "application/json" }), `${session.title.value}.json`);
+function startAfresh(session: LiveSession): void {
+  const run = () => location.assign(linkTo("afresh", session.title.value));
+  ask("Start afresh?", "Your copy is replaced by the saved scene.", "Cancel", [
+    { label: "Start afresh", class: "danger", run },
+  ]);
 }
 
 const table = {
@@ -86,8 +90,14 @@ const table = {
   sceneTab: { label: "Scene tab", keys: ["1"], run: (s) => showTab(s, "scene") },
   timelineTab: { label: "Timeline tab", keys: ["2"], run: (s) => showTab(s, "timeline") },
   renderTab: { label: "Render tab", keys: ["3"], needs: "save", run: (s) => showTab(s, "render") },
-  undo: { label: "Undo", icon: "undo", keys: ["Mod+Z"], repeats: true, run: (s) => s.travel("undo") },
-  redo: { label: "Redo", icon: "redo", keys: ["Mod+Shift+Z", "Mod+Y"], repeats: true, run: (s) => s.travel("redo") },
+  undo: { label: "Undo", icon: "undo", keys: ["Mod+Z"], repeats: true, run: (s) => s.undoOrRedo("undo") },
+  redo: {
+    label: "Redo",
+    icon: "redo",
+    keys: ["Mod+Shift+Z", "Mod+Y"],
+    repeats: true,
+    run: (s) => s.undoOrRedo("redo"),
+  },
   save: { label: "Save", icon: "save", keys: ["Mod+S"], needs: "save", run: saveAgain },
   saveAs: {
     label: "Save as…",
@@ -104,6 +114,7 @@ const table = {
     needs: "browse",
     run: () => location.assign("#/"),
   },
+  afresh: { label: "Start afresh…", icon: "reset", needs: "visit", run: startAfresh },
   import: { label: "Import a file…", icon: "upload", keys: ["Mod+O"], needs: "save", run: chooseFile },
   export: { label: "Export the scene", icon: "download", keys: ["E"], needs: "watch", run: exportScene },
   still: { label: "Download a still", icon: "camera", keys: ["S"], needs: "watch", run: downloadStill },

@@ -32,11 +32,11 @@ export function JobList() {
   );
 }
 
-function describeStatus({ status, progress, eta, error, result_bytes }: Job): string {
+function describeStatus({ status, progress, waiting, eta, error, result_bytes }: Job): string {
   if (status === "running")
     return `${progress.frames} of ${progress.total} frames${eta ? ` · ${formatSpan(eta)} left` : ""}`;
   return {
-    queued: "Waiting",
+    queued: waiting ? `Waiting: ${waiting}` : "Waiting",
     succeeded: `Done · ${formatBytes(result_bytes ?? 0)}`,
     canceled: "Cancelled",
     failed: `Failed: ${error}`,

@@ -5,6 +5,7 @@ import { formatNumber } from "../model/numbers";
 import { asCurl, defaultOutput, type Format, formats, jobRequest, type Output, sizes, traitsOf } from "../model/output";
 import { ApiError, route } from "../net/api";
 import { submitJob } from "../state/jobs";
+import { playedScene } from "../state/recording";
 import { server } from "../state/server";
 import { Button } from "../ui/button";
 import { CopyBox, Dialog, openDialog } from "../ui/dialog";
@@ -27,35 +28,44 @@ export function RenderPanel() {
 
   const { countPath } = useKind();
   const previewCount = countPath ? Number(session.get(countPath.split("."))) : 0;
-  const body = () => jobRequest(output, session.title.value, session.scene.value, session.time.peek(), countPath);
-  const submit = () => {
-    setFailure(undefined);
-    return submitJob(body()).then(
-      () => document.querySelector(".job")?.scrollIntoView({ block: "nearest", behavior: "smooth" }),
-      setFailure,
-    );
+  const { still, png } = traitsOf(output.format);
+  // Only a video from the start can do without the run on screen. It then has the settings as they stand.
+  const needsRun = still || output.start > 0 || session.isRecording.value;
+  const offersBoth = !needsRun && session.hasHistory.value;
+  const request = async (source: () => Promise<Parameters<typeof jobRequest>[2]>) => {
+    const now = session.time.peek();
+    await session.settled();
+    return jobRequest(output, session.title.value, await source(), now, countPath);
   };
-  const showCurl = () =>
+  const submit = (asPlayed: boolean) => {
+    setFailure(undefined);
+    return request(async () => (asPlayed ? { session: session.id } : { scene: session.scene.value }))
+      .then(submitJob)
+      .then(() => document.querySelector(".job")?.scrollIntoView({ block: "nearest", behavior: "smooth" }), setFailure);
+  };
+  // A script outlives the session, so its request carries the run as a scene.
+  const showCurl = async () => {
+    const body = await request(async () => ({ scene: needsRun ? await playedScene(session) : session.scene.value }));
     openDialog(
       <Dialog title="This render as a request" wide>
         <p>It answers with the job. Once that has succeeded, its result_url gives the file.</p>
         <CopyBox
           label="curl command"
           rows={12}
-          text={asCurl(route`jobs`, body(), server.value?.info.token_required ?? false)}
+          text={asCurl(route`jobs`, body, server.value?.info.token_required ?? false)}
         />
       </Dialog>,
     );
+  };
 
   // Each fault stands at its row. Any that no row takes stands by the button.
   const faults = new Set(failure instanceof ApiError ? failure.problem.errors : []);
   const row = (label: string, help: string, ...keys: string[]) => {
     const fault = [...faults].find(({ pointer }) => keys.includes(pointer.split(/[/.]/).at(-1) ?? ""));
     if (fault) faults.delete(fault);
-    return { label, help, error: fault?.detail, value: output };
+    return { label, help, error: fault?.detail };
   };
   const hadFaults = faults.size > 0;
-  const { still, png } = traitsOf(output.format);
   const duration = output.duration ?? session.duration.value;
   const sizeName =
     sizes.find(([, width, height]) => width === output.width && height === output.height)?.[0] ?? "Custom";
@@ -100,7 +110,7 @@ export function RenderPanel() {
               <NumberInput value={output.start} onChange={(start) => change({ start })} />
               <Button
                 title="Start at the preview’s present time"
-                onClick={() => change({ start: Number(session.time.peek().toFixed(2)) })}
+                onClick={() => change({ start: session.time.peek() })}
               >
                 Now
               </Button>
@@ -172,13 +182,21 @@ export function RenderPanel() {
           </>
         )}
         <div class="actions submit">
-          <Button look="primary" onClick={ifValid(submit)}>
+          <Button look="primary" onClick={ifValid(() => submit(needsRun))}>
             {still ? "Render this moment" : "Render video"}
           </Button>
-          <Button icon="code" onClick={ifValid(showCurl)}>
-            Copy as curl
+          {offersBoth && <Button onClick={ifValid(() => submit(true))}>Render as played</Button>}
+          <Button icon="code" label="Copy as curl" onClick={ifValid(showCurl)}>
+            {!offersBoth && "Copy as curl"}
           </Button>
         </div>
+        {!still && session.hasHistory.value && (
+          <p class="empty">
+            {offersBoth
+              ? "You changed this run as it played. Render video starts afresh, with the settings as they stand. Render as played shows the run that you saw."
+              : "The video shows the run as you played it."}
+          </p>
+        )}
         <ErrorText error={!hadFaults || faults.size > 0 ? failure?.message : undefined} />
       </div>
       <JobList />

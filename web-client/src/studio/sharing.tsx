@@ -2,7 +2,6 @@ import { useEffect, useState } from "preact/hooks";
 import { fromNow } from "../model/numbers";
 import { call, listAll, request, route } from "../net/api";
 import type { Link } from "../net/types";
-import { isUnsaved } from "../state/drafts";
 import type { LiveSession } from "../state/live-session";
 import { linkTo } from "../state/router";
 import { caller, server } from "../state/server";
@@ -21,7 +20,7 @@ export function ShareDialog({ session }: { session: LiveSession }) {
   return (
     <Dialog title="Share">
       <h3>This session</h3>
-      <p>Whoever opens the link joins you, while the session runs.</p>
+      <p>Whoever opens the link joins you in this session.</p>
       {isOpen ? (
         <CopyBox label="Link to this session" text={linkTo("session", session.id)} onTake={keepRunning} />
       ) : (
@@ -38,7 +37,7 @@ export function ShareDialog({ session }: { session: LiveSession }) {
       ) : (
         <SceneLinks name={workspace.saved.name} />
       )}
-      {workspace.saved && isUnsaved({ scene: session.scene.value, workspace }) && (
+      {workspace.saved && session.isUnsaved.value && (
         <p class="hint">They will not see your latest changes until you save.</p>
       )}
     </Dialog>

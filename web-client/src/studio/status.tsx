@@ -1,4 +1,5 @@
 // What the studio says over the picture whenever the stream is not simply playing.
+import { useComputed } from "@preact/signals";
 import { useState } from "preact/hooks";
 import { isWaiting } from "../net/waiting";
 import { permissions } from "../state/server";
@@ -11,6 +12,10 @@ export function Status() {
   const { stream } = session;
   const connection = stream.connection.value;
   const [knowsOfJpeg, setKnowsOfJpeg] = useState(false);
+  const slowSpeed = useComputed(() => {
+    const speed = session.stats.value?.speed ?? 1;
+    return speed < 0.95 && !session.paused.value ? Math.max(1, Math.round(100 * speed)) : undefined;
+  }).value;
   if (connection.state === "lost")
     return (
       <div class="notice busy">
@@ -27,6 +32,12 @@ export function Status() {
       </div>
     );
   if (isWaiting.value) return <WaitingNotice />;
+  if (slowSpeed)
+    return (
+      <div class="notice slight">
+        <p>Slowed to {slowSpeed}% of real time: the server cannot simulate this scene any faster.</p>
+      </div>
+    );
   if (!stream.jpegReason.value || knowsOfJpeg) return null;
   return (
     <div class="notice">

@@ -1,11 +1,13 @@
 // The studio's frame: the bar on top, the picture, the transport under it, and the panel beside them.
-import { useComputed, useSignalEffect } from "@preact/signals";
+import { useSignalEffect } from "@preact/signals";
 import { useEffect } from "preact/hooks";
 import { Inspector } from "../inspector/inspector";
 import { KindContext, useKind } from "../inspector/kind";
 import { kindOf } from "../kinds/registry";
+import type { Step } from "../net/types";
+import { GuestWork } from "../pages/guest-work";
 import { Message } from "../pages/message";
-import { isUnsaved, type Tab } from "../state/drafts";
+import type { Tab } from "../state/drafts";
 import { isActive, jobs } from "../state/jobs";
 import type { LiveSession } from "../state/live-session";
 import { caller, permissions } from "../state/server";
@@ -50,7 +52,9 @@ export function Studio({ session }: { session: LiveSession }) {
       <Message
         title="This session has ended"
         text="Sessions end when nobody has used them for a while. A link to a saved scene lasts."
-      />
+      >
+        {permissions.value.browse ? undefined : <GuestWork />}
+      </Message>
     );
   const { steer } = permissions.value;
   return (
@@ -82,6 +86,7 @@ function Dock() {
 
 const menuItems: ActionName[] = [
   "open",
+  "afresh",
   "import",
   "saveAs",
   "export",
@@ -95,13 +100,27 @@ const menuItems: ActionName[] = [
   "shortcuts",
 ];
 
+const stepNames: Record<Step, string> = {
+  edit: "the edit",
+  add: "adding a body",
+  remove: "removing a body",
+  launch: "the launch",
+  pointer: "the push",
+  seek: "the jump in time",
+  reset: "the reset",
+  record: "starting the take",
+  keep: "keeping the take",
+  discard: "discarding the take",
+};
+
+function stepTitle(name: "undo" | "redo", step?: Step | null): string {
+  return `${actions[name].label}${step ? ` ${stepNames[step]}` : ""} (${shortcutOf(actions[name])})`;
+}
+
 function TopBar() {
   const session = useSession();
-  const { undo, redo } = session.history.value;
-  const viewers = session.state.value?.viewers ?? 1;
-  const isEdited = useComputed(() =>
-    isUnsaved({ scene: session.scene.value, workspace: session.workspace.value }),
-  ).value;
+  const { viewers = 1, history } = session.state.value ?? {};
+  const [undo, redo, isEdited] = [session.undoStep.value, history?.redo, session.isUnsaved.value];
   const items = menuItems
     .filter((name) => isAllowed(actions[name]))
     .map((name) => ({
@@ -126,8 +145,8 @@ function TopBar() {
         {viewers > 1 && <span class="tag live">{viewers} watching</span>}
       </div>
       <div class="cluster">
-        <ActionButton name="undo" disabled={undo.length === 0} />
-        <ActionButton name="redo" disabled={redo.length === 0} />
+        <ActionButton name="undo" disabled={!undo} title={stepTitle("undo", undo)} />
+        <ActionButton name="redo" disabled={!redo} title={stepTitle("redo", redo)} />
         <ActionButton name="share" look="quiet" class="wide-only" withText />
         <ActionButton name="save" look="quiet" class="icon-when-narrow" withText />
         <Menu label="More" items={items} />

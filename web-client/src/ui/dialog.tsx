@@ -39,22 +39,36 @@ export function Dialog({ title, wide, children }: { title: string; wide?: boolea
   );
 }
 
-export function confirmDeletion(title: string, consequence: string, proceed: () => void): void {
-  const confirm = () => {
+interface Choice {
+  label: string;
+  look?: "primary";
+  class?: "danger";
+  run(): unknown;
+}
+
+/** Asks a question. The first button, which has the focus, changes nothing. */
+export function ask(title: string, text: string, cancel: string, choices: Choice[]): void {
+  const choose = async (run: Choice["run"]) => {
     closeDialog();
-    proceed();
+    await run();
   };
   openDialog(
     <Dialog title={title}>
-      <p>{consequence}</p>
+      <p>{text}</p>
       <div class="actions end">
-        <Button onClick={closeDialog}>Keep</Button>
-        <Button class="danger" onClick={confirm}>
-          Delete
-        </Button>
+        <Button onClick={closeDialog}>{cancel}</Button>
+        {choices.map(({ label, run, ...style }) => (
+          <Button key={label} {...style} onClick={() => choose(run)}>
+            {label}
+          </Button>
+        ))}
       </div>
     </Dialog>,
   );
+}
+
+export function confirmDeletion(title: string, consequence: string, run: () => unknown): void {
+  ask(title, consequence, "Keep", [{ label: "Delete", class: "danger", run }]);
 }
 
 /** Text to take away. It is shown as well, because a page on plain HTTP may be denied the clipboard. */

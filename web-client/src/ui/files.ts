@@ -12,3 +12,7 @@ export function download(contents: Blob, name: string): void {
   Object.assign(document.createElement("a"), { href, download: name }).click();
   setTimeout(() => URL.revokeObjectURL(href), 60_000);
 }
+
+export function downloadScene(scene: object, title: string): void {
+  download(new Blob([`${JSON.stringify(scene, null, 2)}\n`], { type: "application/json" }), `${title}.json`);
+}
