@@ -9,7 +9,7 @@ namespace {
 using namespace param;
 
 Parameter side(const char* key) {
-  return integer(key, "Of the session's frames.").within(kMinSessionSide, kMaxSessionSide).unit("px");
+  return integer(key, "A side of the session's frames.").within(kMinSessionSide, kMaxSessionSide).unit("px");
 }
 
 Parameter frame_rate() { return number("fps", "Frames a second, at most.").within(1, kMaxSessionFps); }

@@ -34,38 +34,39 @@ std::vector<Fault> check_place(Value command) {
 
 Parameter command_parameter(std::string key) {
   using namespace param;
-  return object(
-             std::move(key), "Controls playback, or acts on the world.",
-             {
-                 choice("type", "What to do.", {kNames.begin(), kNames.end()}).required(),
-                 integer("ticks", "How far to step, in sixtieths of a second.")
-                     .within(1, kMaxStepTicks)
-                     .by_default(1)
-                     .when("type", {"step"}),
-                 number("time", "The playback time to go to.")
-                     .within(0, kMaxPlaybackSeconds)
-                     .unit("s")
-                     .required()
-                     .when("type", {"seek"}),
-                 vector("position", "A place in the world. A pointer that has none has left the picture.", 2)
-                     .sized(2, 3)
-                     .nullable()
-                     .when("type", {"pointer", "remove", "launch"}),
-                 vector("screen", "A place in the picture, from its top left, instead of a position.", 2)
-                     .within(0, 1)
-                     .nullable()
-                     .when("type", {"pointer", "add", "remove", "launch"}),
-                 boolean("down", "Whether the pointer is pressed.").by_default(false).when("type", {"pointer"}),
-                 json("body", "The body to add, as the scene would list it.").required().when("type", {"add"}),
-                 integer("id", "The id of what to remove. Without one, it is what lies at the place given.")
-                     .within(0)
-                     .when("type", {"remove"})
-                     .titled("ID"),
-                 vector("velocity", "Of the rocket. Unset, the scene chooses.", 2).sized(2, 3).when("type", {"launch"}),
-                 boolean("aim",
-                         "Whether the position is where the rocket bursts. It then starts from the ground below.")
-                     .when("type", {"launch"}),
-             })
+  return object(std::move(key), "Controls playback, or acts on the world.",
+                {
+                    choice("type", "What to do.", {kNames.begin(), kNames.end()}).required(),
+                    integer("ticks", "How far to step, in sixtieths of a second.")
+                        .within(1, kMaxStepTicks)
+                        .by_default(1)
+                        .when("type", {"step"}),
+                    number("time", "The playback time to go to.")
+                        .within(0, kMaxPlaybackSeconds)
+                        .unit("s")
+                        .required()
+                        .when("type", {"seek"}),
+                    vector("position", "A place in the world. A pointer that has none has left the picture.", 2)
+                        .sized(2, 3)
+                        .nullable()
+                        .when("type", {"pointer", "remove", "launch"}),
+                    vector("screen", "A place in the picture, from its top left, instead of a position.", 2)
+                        .within(0, 1)
+                        .nullable()
+                        .when("type", {"pointer", "add", "remove", "launch"}),
+                    boolean("down", "Whether the pointer is pressed.").by_default(false).when("type", {"pointer"}),
+                    json("body", "The body to add, as the scene would list it.").required().when("type", {"add"}),
+                    integer("id", "The id of what to remove. Without one, it is what lies at the place given.")
+                        .within(0)
+                        .when("type", {"remove"})
+                        .titled("ID"),
+                    vector("velocity", "The rocket's velocity. Unset, the scene chooses.", 2)
+                        .sized(2, 3)
+                        .when("type", {"launch"}),
+                    boolean("aim",
+                            "Whether the position is where the rocket bursts. It then starts from the ground below.")
+                        .when("type", {"launch"}),
+                })
       .tagged()
       .checked(check_place);
 }

@@ -52,7 +52,9 @@ Parameter make_table() {
   }
   for (Parameter& key : csv_parameters()) keys.push_back(std::move(key).when("format", {"csv"}));
   keys.insert(keys.end(),
-              {param::text("name", "For people, and for the result's file.").sized(1, 200).checked(check_name),
+              {param::text("name", "The name shown in lists, and given to the result's file.")
+                   .sized(1, 200)
+                   .checked(check_name),
                param::map("labels", "Keys and values to find the job by.", param::text("", "").sized(0, 200))
                    .sized(0, kMostLabels)
                    .checked(check_label_keys),

@@ -20,7 +20,7 @@ void add_health_routes(Api& api, const Readiness& readiness) {
   const auto probe = [&](Route route, const std::function<std::optional<std::string>()>& fault) {
     route.method = "GET";
     route.tag = "Server";
-    route.outcomes = {{200, "It is.", "Health"}};
+    route.outcomes = {{200, "The server passes this check.", "Health"}};
     route.role = Role::anyone;
     route.instant = true;
     route.handler = [fault](const Request&) {

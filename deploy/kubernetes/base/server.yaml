@@ -9,7 +9,7 @@ spec:
     metadata:
       labels: { app.kubernetes.io/name: carom, app.kubernetes.io/component: server }
     spec:
-      # Or the Service named carom would set CAROM_PORT to tcp://….
+      # With service links, the Service named carom would set CAROM_PORT to tcp://….
       enableServiceLinks: false
       automountServiceAccountToken: false
       terminationGracePeriodSeconds: 35

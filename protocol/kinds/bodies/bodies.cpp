@@ -73,43 +73,44 @@ Parameter color_key() { return color("color", "Unset, it is the type's, or one f
 
 Parameter world(std::size_t dimensions) {
   const bool flat = dimensions == 2;
-  return object("world", "The box, which spans from the origin to its size.",
-                {
-                    vector("size", "The lengths of its sides.", dimensions)
-                        .within(1e-3, kReach)
-                        .by_default_json(flat ? "[16, 9]" : "[10, 10, 10]")
-                        .slider(1, 50)
-                        .unit("m"),
-                    vector("gravity", "The acceleration of free fall.", dimensions)
-                        .within(-1e6, 1e6)
-                        .by_default_json(flat ? "[0, -9.81]" : "[0, 0, -9.81]")
-                        .slider(-20, 20)
-                        .unit("m/s²")
-                        .live(),
-                    number("wall_restitution", "Of the walls and obstacles. A body with a larger one keeps its own.")
-                        .within(0, 1)
-                        .by_default(0.9)
-                        .slider(0, 1)
-                        .live(),
-                    number("friction", "The coefficient for a body that slides on a wall or an obstacle.")
-                        .within(0, 100)
-                        .by_default(0.1)
-                        .slider(0, 1)
-                        .live(),
-                    number("time_scale", "Simulated seconds in a second of playback.")
-                        .within(1e-3, 100)
-                        .by_default(1)
-                        .log_slider(0.05, 4)
-                        .unit("×")
-                        .live(),
-                });
+  return object(
+      "world", "The box, which spans from the origin to its size.",
+      {
+          vector("size", "The lengths of its sides.", dimensions)
+              .within(1e-3, kReach)
+              .by_default_json(flat ? "[16, 9]" : "[10, 10, 10]")
+              .slider(1, 50)
+              .unit("m"),
+          vector("gravity", "The acceleration of free fall.", dimensions)
+              .within(-1e6, 1e6)
+              .by_default_json(flat ? "[0, -9.81]" : "[0, 0, -9.81]")
+              .slider(-20, 20)
+              .unit("m/s²")
+              .live(),
+          number("wall_restitution", "The restitution of walls and obstacles. A body with a larger one keeps its own.")
+              .within(0, 1)
+              .by_default(0.9)
+              .slider(0, 1)
+              .live(),
+          number("friction", "The coefficient for a body that slides on a wall or an obstacle.")
+              .within(0, 100)
+              .by_default(0.1)
+              .slider(0, 1)
+              .live(),
+          number("time_scale", "Simulated seconds in a second of playback.")
+              .within(1e-3, 100)
+              .by_default(1)
+              .log_slider(0.05, 4)
+              .unit("×")
+              .live(),
+      });
 }
 
 Parameter body(std::size_t dimensions) {
   return object("", "One body. Changing its position or velocity starts it again from there.",
                 {
                     type_key(),
-                    place("position", "Of its centre. Unset, it is the middle of the box.", dimensions),
+                    place("position", "Where its centre is. Unset, it is the middle of the box.", dimensions),
                     vector("velocity", "At the start.", dimensions)
                         .within(-kFastest, kFastest)
                         .by_default_json(dimensions == 2 ? "[0, 0]" : "[0, 0, 0]")

@@ -99,14 +99,19 @@ Parameter emitters() {
       choice("shape", "Where particles are born: at one point, along a line, or within a circle.",
              {"point", "line", "circle"})
           .by_default("point"),
-      number("length", "Of the line.").within(0, kReach).by_default(2).slider(0, 20).unit("m").when("shape", {"line"}),
-      number("angle", "Of the line, counter-clockwise from level.")
+      number("length", "The line's length.")
+          .within(0, kReach)
+          .by_default(2)
+          .slider(0, 20)
+          .unit("m")
+          .when("shape", {"line"}),
+      number("angle", "The line's angle, counter-clockwise from level.")
           .within(-36000, 36000)
           .by_default(0)
           .slider(-180, 180)
           .unit("°")
           .when("shape", {"line"}),
-      number("radius", "Of the circle.")
+      number("radius", "The circle's radius.")
           .within(0, kReach)
           .by_default(0.5)
           .slider(0, 5)
@@ -195,7 +200,7 @@ Parameter fireworks() {
                      .by_default(0)
                      .slider(0, 10)
                      .unit("/s"),
-                 speeds("rocket_speed", "For launches that have no velocity.", "[10, 12]"),
+                 speeds("rocket_speed", "The speed of a rocket whose launch gives no velocity.", "[10, 12]"),
                  mix("shell",
                      "A sphere; a ring; a golden willow, whose sparks last half as long again and draw long trails; "
                      "or a sphere from which seven comets fly out and burst again. From a list, each launch picks one.",
@@ -205,7 +210,7 @@ Parameter fireworks() {
                      .within(1, 1e9)
                      .by_default(200)
                      .log_slider(10, 100'000),
-                 speeds("speed", "Of the sparks, away from the rocket.", "[0.5, 4]"),
+                 speeds("speed", "How fast the sparks leave the rocket.", "[0.5, 4]"),
                  lifespans("How long a spark lives.", "[1, 1.8]"),
                  masses(),
                  sizes("A spark's diameter.", "[2.5, 4]"),

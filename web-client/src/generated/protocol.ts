@@ -58,7 +58,7 @@ export interface LaunchCommand {
   position?: [number, number] | [number, number, number] | null;
   /** A place in the picture, from its top left, instead of a position. */
   screen?: [number, number] | null;
-  /** Of the rocket. Unset, the scene chooses. */
+  /** The rocket's velocity. Unset, the scene chooses. */
   velocity?: [number, number] | [number, number, number];
   /** Whether the position is where the rocket bursts. It then starts from the ground below. */
   aim?: boolean;
@@ -327,7 +327,7 @@ export interface DiscsWorld {
   size: [number, number];
   /** The acceleration of free fall. */
   gravity: [number, number];
-  /** Of the walls and obstacles. A body with a larger one keeps its own. */
+  /** The restitution of walls and obstacles. A body with a larger one keeps its own. */
   wall_restitution: number;
   /** The coefficient for a body that slides on a wall or an obstacle. */
   friction: number;
@@ -341,7 +341,7 @@ export interface DiscsBody {
   id?: number;
   /** Fills in the radius, mass, restitution and colour where they are unset. Small and large are light, dense is small and heavy, massive is very heavy, and elastic bounces for ever. */
   type?: "small" | "large" | "dense" | "massive" | "elastic";
-  /** Of its centre. Unset, it is the middle of the box. */
+  /** Where its centre is. Unset, it is the middle of the box. */
   position?: [number, number];
   /** At the start. */
   velocity: [number, number];
@@ -569,7 +569,7 @@ export interface BallsWorld {
   size: [number, number, number];
   /** The acceleration of free fall. */
   gravity: [number, number, number];
-  /** Of the walls and obstacles. A body with a larger one keeps its own. */
+  /** The restitution of walls and obstacles. A body with a larger one keeps its own. */
   wall_restitution: number;
   /** The coefficient for a body that slides on a wall or an obstacle. */
   friction: number;
@@ -583,7 +583,7 @@ export interface BallsBody {
   id?: number;
   /** Fills in the radius, mass, restitution and colour where they are unset. Small and large are light, dense is small and heavy, massive is very heavy, and elastic bounces for ever. */
   type?: "small" | "large" | "dense" | "massive" | "elastic";
-  /** Of its centre. Unset, it is the middle of the box. */
+  /** Where its centre is. Unset, it is the middle of the box. */
   position?: [number, number, number];
   /** At the start. */
   velocity: [number, number, number];
@@ -855,11 +855,11 @@ export interface EmittersEmitter {
   follow_pointer: boolean;
   /** Where particles are born: at one point, along a line, or within a circle. */
   shape: "point" | "line" | "circle";
-  /** Of the line. */
+  /** The line's length. */
   length: number;
-  /** Of the line, counter-clockwise from level. */
+  /** The line's angle, counter-clockwise from level. */
   angle: number;
-  /** Of the circle. */
+  /** The circle's radius. */
   radius: number;
   /** Births in a second, evenly spaced. */
   rate: number;
@@ -923,13 +923,13 @@ export interface EmittersLaunch {
 export interface EmittersFireworks {
   /** Automatic launches in a second. */
   rate: number;
-  /** For launches that have no velocity. */
+  /** The speed of a rocket whose launch gives no velocity. */
   rocket_speed: number | [number, number];
   /** A sphere; a ring; a golden willow, whose sparks last half as long again and draw long trails; or a sphere from which seven comets fly out and burst again. From a list, each launch picks one. */
   shell: "peony" | "ring" | "willow" | "double" | ("peony" | "ring" | "willow" | "double")[];
   /** In a burst. Each comet of a double shell adds a quarter as many. */
   sparks: number;
-  /** Of the sparks, away from the rocket. */
+  /** How fast the sparks leave the rocket. */
   speed: number | [number, number];
   /** How long a spark lives. */
   lifespan: number | [number, number];
