@@ -13,7 +13,7 @@ import {
 import type { Point } from "../model/view";
 import { Button } from "../ui/button";
 import { drag, placeIn } from "../ui/drag";
-import { Handle } from "../ui/handle";
+import { Handle, Outline } from "../ui/handle";
 import { ErrorText } from "../ui/row";
 
 /** One channel's anchors and handles, over the plot given as children. */
@@ -45,9 +45,7 @@ export function CurveHandles({ children, ...props }: FieldProps & { children: Co
     <>
       <div class="plot editable" title="Click to add a point" onPointerDown={addAndDrag}>
         {children}
-        <svg viewBox="0 0 1 1" preserveAspectRatio="none" aria-hidden="true">
-          <path class="arms" d={arms.join("")} />
-        </svg>
+        <Outline class="arms" path={arms.join("")} />
         {curve.map(([x, y], i) => (
           <Handle
             key={i}

@@ -19,7 +19,7 @@ import { useSession } from "../studio/context";
 import { OnPicture } from "../studio/picture";
 import { Button } from "../ui/button";
 import { drag, percent, placeIn } from "../ui/drag";
-import { Handle } from "../ui/handle";
+import { Handle, Outline } from "../ui/handle";
 import { Select } from "../ui/inputs";
 import { ErrorText, Row } from "../ui/row";
 
@@ -112,16 +112,7 @@ export function PolygonEditor({ onDrawn, ...props }: Props) {
   );
 }
 
-function Outline({ view, points, open }: { view: View; points: Point[]; open?: boolean }) {
-  return (
-    <svg viewBox="0 0 1 1" preserveAspectRatio="none" aria-hidden="true">
-      <path
-        class="outline"
-        d={points.length ? `M${points.map((point) => toScreen(view, point)).join("L")}${open ? "" : "z"}` : ""}
-      />
-    </svg>
-  );
-}
+const pathThrough = (view: View, points: Point[]) => `M${points.map((point) => toScreen(view, point)).join("L")}`;
 
 interface VerticesProps {
   view: View;
@@ -156,7 +147,7 @@ function Vertices({ view, read, selected, select, set }: VerticesProps) {
   const edges = dragged || polygon.length >= maxVertices ? [] : polygon;
   return (
     <div class="layer">
-      <Outline view={view} points={shown} />
+      <Outline path={`${pathThrough(view, shown)}z`} />
       {edges.map((_, edge) => {
         const [u, v] = toScreen(view, midpoint(polygon, edge));
         const split = (event: PointerEvent) => {
@@ -209,7 +200,7 @@ function Sketch({ view, onDrawn }: { view: View; onDrawn(shape: Point[] | undefi
   };
   return (
     <div class="layer sketch" onPointerDown={begin}>
-      <Outline view={view} points={stroke} open />
+      {stroke.length > 0 && <Outline path={pathThrough(view, stroke)} />}
     </div>
   );
 }

@@ -1,8 +1,8 @@
 // The controls for any part of a scene, chosen by its schema. A kind's own editors take the place of these.
-import type { ComponentType } from "preact";
+import type { ComponentChildren, ComponentType } from "preact";
 import { type Json, type JsonObject, splice, toPointer } from "../model/json";
 import { formatNumber } from "../model/numbers";
-import { humanize, shownMembers, sliderRange, startingValue } from "../model/schema";
+import { humanize, type Parameter, shownMembers, sliderRange, startingValue } from "../model/schema";
 import { select } from "../state/selection";
 import { useSession } from "../studio/context";
 import { Button } from "../ui/button";
@@ -39,6 +39,21 @@ export function Members({ path, parameter, only = () => true }: FieldProps & { o
   );
 }
 
+/** Makes an editor that is one row, from a function that gives the row's controls. */
+export function rowField<T extends Json | undefined>(
+  controls: (field: ReturnType<typeof useField<T>>, parameter: Parameter) => ComponentChildren,
+  { wide = false } = {},
+): ComponentType<FieldProps> {
+  return function RowField(props) {
+    const field = useField<T>(props);
+    return (
+      <Row {...field.row} wide={wide}>
+        {controls(field, props.parameter)}
+      </Row>
+    );
+  };
+}
+
 function NumberField(props: FieldProps) {
   const { value, set, row, placeholder } = useField<number | undefined>(props);
   const { parameter } = props;
@@ -54,25 +69,14 @@ function NumberField(props: FieldProps) {
   );
 }
 
-function BooleanField(props: FieldProps) {
-  const { value, set, row } = useField<boolean>(props);
-  return (
-    <Row {...row}>
-      <Switch value={value ?? false} onChange={set} />
-    </Row>
-  );
-}
+const BooleanField = rowField<boolean>(({ value, set }) => <Switch value={value ?? false} onChange={set} />);
 
-function ChoiceField(props: FieldProps) {
-  const { value, set, row } = useField<string>(props);
-  const options = props.parameter.enum ?? [];
+const ChoiceField = rowField<string>(({ value, set }, { enum: options = [] }) => {
   const Control = options.length <= 3 && options.join("").length <= 20 ? Segments : Select;
   return (
-    <Row {...row}>
-      <Control value={value ?? ""} onChange={set} options={options} describe={(option) => humanize(option) || "Auto"} />
-    </Row>
+    <Control value={value ?? ""} onChange={set} options={options} describe={(option) => humanize(option) || "Auto"} />
   );
-}
+});
 
 /** A value that is one choice, or a list of several. */
 function MixField(props: FieldProps) {
@@ -101,23 +105,13 @@ function MixField(props: FieldProps) {
   );
 }
 
-function TextField(props: FieldProps) {
-  const { value, set, row } = useField<string | undefined>(props);
-  return (
-    <Row {...row}>
-      <TextInput value={value ?? ""} onChange={(text) => set(text || undefined)} />
-    </Row>
-  );
-}
+const TextField = rowField<string | undefined>(({ value, set }) => (
+  <TextInput value={value ?? ""} onChange={(text) => set(text || undefined)} />
+));
 
-function ColorField(props: FieldProps) {
-  const { value, set, row, placeholder } = useField<string | undefined>(props);
-  return (
-    <Row {...row}>
-      <ColorInput placeholder={placeholder} value={value ?? ""} onChange={(text) => set(text || undefined)} />
-    </Row>
-  );
-}
+const ColorField = rowField<string | undefined>(({ value, set, placeholder }) => (
+  <ColorInput placeholder={placeholder} value={value ?? ""} onChange={(text) => set(text || undefined)} />
+));
 
 /** Whether numbers need the row's full width, to stand side by side without being cut off. */
 function needWidth(numbers: (number | undefined)[], mostCharacters: number): boolean {
@@ -169,24 +163,13 @@ function RangeField(props: FieldProps) {
   );
 }
 
-function FormulaField(props: FieldProps) {
-  const { value, set, row } = useField<string>(props);
-  return (
-    <Row {...row} wide>
-      <TextInput class="formula" value={value ?? ""} onChange={set} />
-    </Row>
-  );
-}
+const FormulaField = rowField<string>(
+  ({ value, set }) => <TextInput class="formula" value={value ?? ""} onChange={set} />,
+  { wide: true },
+);
 
 /** Whatever has no control of its own is typed as JSON. */
-function JsonField(props: FieldProps) {
-  const { value, set, row } = useField<Json | undefined>(props);
-  return (
-    <Row {...row}>
-      <JsonInput value={value} onChange={set} />
-    </Row>
-  );
-}
+const JsonField = rowField(({ value, set }) => <JsonInput value={value} onChange={set} />);
 
 function JsonInput({ value, onChange }: { value: Json | undefined; onChange(value: Json | undefined): void }) {
   const row = useRow();

@@ -52,7 +52,6 @@ export const defaultOutput: Output = {
   format: "mp4",
   width: 1920,
   height: 1080,
-
   quality: "good",
   start: 0,
   loop: "none",

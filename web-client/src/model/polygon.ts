@@ -9,6 +9,7 @@ export const maxVertices = 64;
 const snap = ([x, y]: Point): Point => [round(x, 4), round(y, 4)];
 const around = (polygon: Point[], index: number) => polygon.at(index % polygon.length) as Point;
 const distance = (a: Point, b: Point) => Math.hypot(b[0] - a[0], b[1] - a[1]);
+const edgeLength = (polygon: Point[], edge: number) => distance(around(polygon, edge), around(polygon, edge + 1));
 
 /** Twice the area of the triangle, positive if a, b, c turn left. */
 function turn(a: Point, b: Point, c: Point): number {
@@ -77,7 +78,7 @@ export function midpoint(polygon: Point[], edge: number): Point {
 }
 
 export function longestEdge(polygon: Point[]): number {
-  const lengths = polygon.map((vertex, i) => distance(vertex, around(polygon, i + 1)));
+  const lengths = polygon.map((_, i) => edgeLength(polygon, i));
   return lengths.indexOf(Math.max(...lengths));
 }
 
@@ -87,13 +88,7 @@ export function addVertex(polygon: Point[], edge: number): Point[] {
   const [a, b, [x, y]] = [around(polygon, edge), around(polygon, edge + 1), midpoint(polygon, edge)];
   // This bulge puts the new vertex near the circle through its neighbours, which leaves room for more beside it.
   const exterior = (i: number) =>
-    Math.asin(
-      Math.min(
-        1,
-        Math.abs(cornerTurn(polygon, i)) /
-          (distance(around(polygon, i - 1), around(polygon, i)) * distance(around(polygon, i), around(polygon, i + 1))),
-      ),
-    );
+    Math.asin(Math.min(1, Math.abs(cornerTurn(polygon, i)) / (edgeLength(polygon, i - 1) * edgeLength(polygon, i))));
   for (let bulge = Math.min(exterior(edge), exterior(edge + 1)) / 8; bulge > 1e-6; bulge /= 2) {
     const out = bulge * winding(polygon);
     const grown = splice(polygon, edge + 1, 0, snap([x + (b[1] - a[1]) * out, y - (b[0] - a[0]) * out]));
@@ -110,9 +105,7 @@ export function removeVertex(polygon: Point[], index: number): Point[] {
 /** How far a point is inside a convex polygon, from its nearest edge. It is negative outside. */
 export function depthInside(polygon: Point[], point: Point): number {
   const side = winding(polygon);
-  const depths = polygon.map(
-    (a, i) => (side * turn(a, around(polygon, i + 1), point)) / distance(a, around(polygon, i + 1)),
-  );
+  const depths = polygon.map((a, i) => (side * turn(a, around(polygon, i + 1), point)) / edgeLength(polygon, i));
   return Math.min(...depths);
 }
 

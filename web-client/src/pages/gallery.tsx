@@ -67,7 +67,7 @@ export function Gallery() {
           </Button>
         )}
         {info?.token_required && (
-          <p class="caller" title={`Signed in as ${me}`}>
+          <p class="caller one-line" title={`Signed in as ${me}`}>
             {me} {me !== role && <span class="tag standing">{role}</span>}
           </p>
         )}
@@ -215,7 +215,7 @@ function Tile({
     <li class="tile">
       <a href={href}>
         <Thumbnail src={image} />
-        <h3>{title}</h3>
+        <h3 class="one-line">{title}</h3>
         <p>{text}</p>
       </a>
       {children}

@@ -140,7 +140,7 @@ function TopBar() {
         <img class="emblem" src="icon.svg" alt="Carom" />
       )}
       <div class="heading">
-        <h1>{session.title}</h1>
+        <h1 class="one-line">{session.title}</h1>
         {permissions.value.save ? isEdited && <span class="tag wide-only">Edited</span> : <RoleTag />}
         {viewers > 1 && <span class="tag live">{viewers} watching</span>}
       </div>

@@ -242,7 +242,7 @@ export function Lanes({ span }: { span: number }) {
         style={{ left: percent(start / span), width: percent(duration / span), "--lane": lane }}
         onPointerDown={slide((at) => pin(i, at), start, 0)}
       >
-        <span>{titleOf(entry)}</span>
+        <span class="one-line">{titleOf(entry)}</span>
         <i onPointerDown={slide(resize, duration, entry.keys?.at(-1)?.[0] ?? 0.1)} />
       </div>
     );

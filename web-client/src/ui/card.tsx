@@ -27,7 +27,7 @@ export function Card({ title, summary, actions, open, onToggle, class: name = "c
         <h2>
           <button type="button" aria-expanded={open} onClick={toggle}>
             <Icon name="down" />
-            <span class="card-title">{title}</span>
+            <span class="card-title one-line">{title}</span>
             <span class="card-summary" aria-hidden="true">
               {summary}
             </span>

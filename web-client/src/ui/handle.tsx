@@ -51,6 +51,15 @@ export function Handle({
   );
 }
 
+/** Lines over the whole of the parent. `path` counts from 0 to 1 from its top left, as a handle's place does. */
+export function Outline({ path, class: name = "outline" }: { path: string; class?: string }) {
+  return (
+    <svg viewBox="0 0 1 1" preserveAspectRatio="none" aria-hidden="true">
+      <path class={name} d={path} />
+    </svg>
+  );
+}
+
 /** A handle's name, beside it. Near an edge it shifts, to stay within the picture. */
 export function Caption({
   place: [u, v],

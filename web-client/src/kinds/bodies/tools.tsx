@@ -14,6 +14,7 @@ import { useSession } from "../../studio/context";
 import { type PictureTool, usePictureTool } from "../../studio/gestures";
 import { Overlay } from "../../studio/picture";
 import { percent } from "../../ui/drag";
+import { Outline } from "../../ui/handle";
 import { Segments } from "../../ui/inputs";
 import { sizeOf } from "./items";
 
@@ -149,9 +150,7 @@ function Aim({ aim }: { aim: Signal<[Point, Point] | undefined> }) {
   return (
     <Overlay>
       <div class="layer">
-        <svg viewBox="0 0 1 1" preserveAspectRatio="none" aria-hidden="true">
-          <path class="outline" d={`M${line.join("L")}`} />
-        </svg>
+        <Outline path={`M${line.join("L")}`} />
         <span class="new-body" data-option={bodyType.value} style={{ left: percent(u), top: percent(v) }} />
       </div>
     </Overlay>

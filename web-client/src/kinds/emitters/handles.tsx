@@ -2,11 +2,12 @@
 import { reveal } from "../../inspector/list";
 import { round } from "../../model/numbers";
 import { humanize } from "../../model/schema";
+import { degree } from "../../model/space";
 import { type Point, toScreen, toWorld, type View } from "../../model/view";
 import { roundToView } from "../../state/camera";
 import { useSession } from "../../studio/context";
 import { drag, placeIn } from "../../ui/drag";
-import { Caption, Handle, withinFrame } from "../../ui/handle";
+import { Caption, Handle, Outline, withinFrame } from "../../ui/handle";
 import { isPlaced, isUniform, type List, type Part, partsOf } from "./parts";
 
 export interface Which {
@@ -22,7 +23,6 @@ interface Props {
 
 /** An arrow is this share of the picture's height long at 1 m/s², and grows with the root, so weak ones can be grasped. */
 const arrowUnit = 0.035;
-const degree = Math.PI / 180;
 
 const heading = (angle: number, length: number): Point => [
   length * Math.cos(angle * degree),
@@ -115,9 +115,7 @@ function CaptionedHandle({ view, which, selection, remove, place, outline, move,
   const classes = `${which.list} ${selected ? "selected" : ""}`;
   return (
     <>
-      <svg class={classes} viewBox="0 0 1 1" preserveAspectRatio="none" aria-hidden="true">
-        <path class="outline" d={outline} />
-      </svg>
+      <Outline class={`outline ${classes}`} path={outline} />
       <Handle
         class={`${which.list} ${move ? "" : "fixed"}`}
         label={which.list === "forces" ? `Handle of force ${number}` : `Handle of emitter ${number}`}

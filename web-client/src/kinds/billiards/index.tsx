@@ -1,7 +1,8 @@
 import { GradientEditor, GradientSwatch } from "../../editors/gradient";
-import { tileChoice } from "../../editors/tiles";
+import { rowField } from "../../inspector/field";
 import type { Kind } from "../../inspector/kind";
 import type { Point } from "../../model/view";
+import { Segments } from "../../ui/inputs";
 import { TableEditor } from "./table";
 
 const { sin, cos, abs, sign, PI } = Math;
@@ -14,6 +15,13 @@ function trace(point: (angle: number, step: number) => Point, steps = 96): strin
 const polar = (radius: (angle: number, step: number) => number, steps?: number) =>
   trace((a, i) => [radius(a, i) * sin(a), radius(a, i) * cos(a)], steps);
 const circle = polar(() => 0.9);
+
+/** Makes an editor that shows a choice as tiles, each with its outline on a grid of 24. */
+const tileChoice = (glyphs: Record<string, string>) =>
+  rowField<string>(
+    ({ value, set }, { enum: options = [] }) => <Segments {...{ value, options, glyphs }} onChange={set} />,
+    { wide: true },
+  );
 
 export const billiards: Kind = {
   countPath: "simulation.particles",
