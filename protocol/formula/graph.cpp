@@ -249,6 +249,21 @@ Node Graph::freeze(Node root, std::vector<Switch>& switches, std::size_t first_v
   });
 }
 
+// tanh(sin(t)) cannot be, since its argument is bounded.
+bool Graph::may_be_steep(std::span<const Node> roots) const {
+  constexpr double kInfinity = std::numeric_limits<double>::infinity();
+  const std::vector<Enclosure> anywhere(32, {-kInfinity, kInfinity, 0, 0, kInfinity, 0});
+  int tries = 8;
+  return std::ranges::any_of(closure(roots), [&](Node node) {
+    const Term &term = terms_[node], &exponent = terms_[term.operands[1]];
+    if (term.is(Operation::power) || term.calls("pow"))
+      return exponent.variables != 0 || std::abs(exponent.value) > kSteepPower;
+    const Function::Shape shape = term.is(Operation::call) ? functions()[term.function].shape : Function::Shape::smooth;
+    if (shape != Function::Shape::exponential && shape != Function::Shape::hyperbolic) return false;
+    return --tries < 0 || (compile({node})(anywhere.data()).features & (Enclosure::kSteep | Enclosure::kJump)) != 0;
+  });
+}
+
 // A temporary is used again once its last reader has run, which keeps a batch in the nearest cache.
 Program Graph::compile(const std::vector<Node>& results) const {
   const std::vector<Node> nodes = closure(results);

@@ -72,6 +72,9 @@ class Graph {
   // variable holds the guard's sign, or its floor. While it is held, the formula runs smoothly past the switch.
   Node freeze(Node root, std::vector<Switch>& switches, std::size_t first_variable);
 
+  // Whether an enclosure of the roots can ever be steep.
+  bool may_be_steep(std::span<const Node> roots) const;
+
   Program compile(const std::vector<Node>& results) const;
 
  private:

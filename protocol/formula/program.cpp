@@ -1,6 +1,5 @@
 #include "protocol/formula/program.hpp"
 
-#include <algorithm>
 #include <bit>
 #include <cmath>
 #include <limits>
@@ -137,17 +136,6 @@ void Program::run(const double* inputs, double* out) const {
     held[instruction.target] = apply(instruction, value(a), value(b), value(c));
   }
   for (const Operand result : results) *out++ = value(result);
-}
-
-bool Program::may_be_steep() const {
-  return std::ranges::any_of(instructions, [&](const Instruction& instruction) {
-    const Shape shape = instruction.operation == Operation::call    ? kFunctions[instruction.function].shape
-                        : instruction.operation == Operation::power ? Shape::power
-                                                                    : Shape::smooth;
-    const Operand exponent = instruction.operands[1];
-    if (shape != Shape::power) return shape == Shape::exponential || shape == Shape::hyperbolic;
-    return exponent.bank != Operand::constant || std::abs(constants[exponent.index]) > kSteepPower;
-  });
 }
 
 }  // namespace carom::formula

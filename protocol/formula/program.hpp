@@ -123,9 +123,6 @@ struct Program {
     return result;
   }
 
-  // Whether an enclosure of it can have the feature kSteep.
-  bool may_be_steep() const;
-
   std::vector<double> constants{0};  // The first stands in for the operands that an instruction does not use.
   std::vector<Instruction> instructions;
   std::vector<Operand> results;

@@ -43,7 +43,7 @@ void announce(const Engine& engine) {
 EventListener fault_printer() {
   return [told = std::set<std::int64_t>()](const Event& event) mutable {
     if (event.fault.empty() || told.size() > kMaxFaults || !told.insert(event.id).second) return;
-    complain(told.size() > kMaxFaults ? "more particles stopped than these" : event.fault);
+    complain(told.size() > kMaxFaults ? "more particles stopped or became unstable than these" : event.fault);
   };
 }
 

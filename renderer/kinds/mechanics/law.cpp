@@ -87,6 +87,7 @@ class Compiler {
   }
 
   void compile_switches() {
+    law_.is_steep = graph_.may_be_steep(sum_);
     for (const auto [guard, counts] : switches_) {
       Switch& one = law_.switches.emplace_back(Switch{graph_.compile({guard}), counts});
       const std::uint32_t variables = graph_[guard].variables;
@@ -170,7 +171,6 @@ Law::Law(Gives what, std::vector<Term> formulas, const Setting& setting) : gives
   Compiler compiler(*this, setting);
   is_path() ? compiler.compile_path() : compiler.compile_rates();
   compiler.compile_switches();
-  is_steep = frozen.may_be_steep();
 }
 
 // vx/abs(vx) has no value at the switch itself, but has one just beside it. x > 0 ? sqrt(x) : 0 has none past the

@@ -17,7 +17,7 @@ constexpr double kKronrod[] = {0.022935322010529225, 0.063092092629978553, 0.104
 constexpr double kGauss[] = {0, 0.129484966168869693, 0, 0.279705391489276668,
                              0, 0.381830050505118945, 0, 0.417959183673469388};
 
-constexpr int kDeepest = 48, kMostPanels = 20'000;
+constexpr int kDeepest = 48;
 constexpr Place kSkew{0.43, 0.62, 0.79};  // A direction that no typed field is likely to single out.
 
 // A triangle whose shadow on each coordinate plane surrounds the origin, and whose corners differ in distance.
@@ -53,7 +53,7 @@ std::optional<Potential> Potential::of(Graph& graph, const Nodes& field, Place s
     if ((graph[slope].variables & kPositionBits) == 0 && stiffness > 0)
       rest[axis] = graph[graph.substitute(field[axis], at_origin)].value / stiffness;
   }
-  potential.is_rough_ = !switches.empty() || potential.force_.may_be_steep();
+  potential.is_rough_ = !switches.empty() || graph.may_be_steep(field);
   if (!is_separable && !potential.keeps_energy(graph, field, sample)) return std::nullopt;
   if (!potential.dies_out()) potential.zero_ = rest;
   return potential;
@@ -78,7 +78,7 @@ void Potential::integrate(const Line& line, double from, double to, int depth, W
     force_.run(inputs, parts);
     must_split = (parts[0].features | parts[1].features | parts[2].features) != 0;
   }
-  work.converged = ++work.panels < kMostPanels;
+  work.converged = ++work.panels < work.most_panels;
   if (!must_split) {
     double places[3][kNodes], forces[3][kNodes], stretches[kNodes], kronrod = 0, gauss = 0, magnitude = 0;
     for (int i = 0; i < kNodes; ++i) {
@@ -100,7 +100,7 @@ void Potential::integrate(const Line& line, double from, double to, int depth, W
     // the depth, allows no better, a panel must be too small to matter. At a pole it is not.
     const double error = std::abs(kronrod - gauss), width = 2 * stretches[kNodes / 2] * glm::length(line.way);
     const double noise = 1e-14 * glm::length(line.start + line.way * line.reach(middle)) * magnitude / width;
-    const bool is_accurate = error <= 1e-9 * magnitude || error <= 1e-13 * work.magnitude;
+    const bool is_accurate = error <= 1e-11 * magnitude || error <= 1e-13 * work.magnitude;
     if (is_accurate || error <= noise || depth == kDeepest) {
       work.converged = std::isfinite(error) && (is_accurate || magnitude <= 1e-4 * work.magnitude + 1e-6);
       work.sum += kronrod;
@@ -112,8 +112,7 @@ void Potential::integrate(const Line& line, double from, double to, int depth, W
   integrate(line, middle, to, depth + 1, work);
 }
 
-Potential::Work Potential::along(std::initializer_list<Place> corners, double mass) const {
-  Work work;
+Potential::Work Potential::along(std::initializer_list<Place> corners, double mass, Work work) const {
   for (const Place* corner = corners.begin(); corner + 1 != corners.end(); ++corner) {
     if (corner[1] != corner[0]) integrate({corner[0], corner[1] - corner[0], mass}, 0, 1, 0, work);
   }
@@ -123,9 +122,9 @@ Potential::Work Potential::along(std::initializer_list<Place> corners, double ma
 // The straight line may pass through a centre of force, or so near one that digits are lost.
 Potential::Work Potential::between(Place from, Place to, double mass) const {
   constexpr int kUsualPanels = 40;
-  const Work straight = along({from, to}, mass);
+  const Work straight = along({from, to}, mass, {});
   if (straight.converged && straight.panels <= kUsualPanels) return straight;
-  const Work detour = along({from, (from + to) / 2.0 + glm::cross(to - from, kSkew) / 2.0, to}, mass);
+  const Work detour = along({from, (from + to) / 2.0 + glm::cross(to - from, kSkew) / 2.0, to}, mass, {});
   return detour.converged && (!straight.converged || detour.magnitude < straight.magnitude) ? detour : straight;
 }
 
@@ -183,7 +182,7 @@ bool Potential::keeps_energy(Graph& graph, const Nodes& field, Place sample) con
     for (double share = least; share < 1 / least; share *= 4) {
       const double size = share * (sample == Place{} ? 1 : glm::length(sample));
       const Place a = center + kLoop[0] * size, b = center + kLoop[1] * size, c = center + kLoop[2] * size;
-      const Work loop = along({a, b, c, a}, 1);
+      const Work loop = along({a, b, c, a}, 1, {.most_panels = 1500});
       if (!loop.converged) continue;
       if (std::abs(loop.sum) > 1e-10 * loop.magnitude) return false;
       is_tried = is_tried || loop.magnitude > 0;

@@ -19,14 +19,14 @@ class Potential {
  private:
   struct Work {
     double sum = 0, magnitude = 0;  // The integrals of F·dr and of |F||dr|.
-    int panels = 0;
+    int panels = 0, most_panels = 20'000;
     bool converged = true;
   };
   struct Line;
 
   Place force(Place position, double mass) const;
   void integrate(const Line& line, double from, double to, int depth, Work& work) const;
-  Work along(std::initializer_list<Place> corners, double mass) const;
+  Work along(std::initializer_list<Place> corners, double mass, Work work) const;
   Work between(Place from, Place to, double mass) const;
   double at_start(Place start, double mass) const;
   bool dies_out() const;

@@ -16,7 +16,9 @@ constexpr int kMostStepsInTick = 200'000;
 constexpr std::size_t kMostImplicitLanes = 128;  // The implicit method's memory grows as the square of their number.
 
 // Roughly how many explicit steps an implicit one costs.
-int implicit_cost(const System& system) { return 3 + static_cast<int>(system.count); }
+int implicit_cost(const System& system) {
+  return static_cast<int>(3 + system.count + system.count * system.count / 16);
+}
 
 // After this many very short steps in a row, one coarse step is taken, so that chatter cannot stall a run.
 int most_chatter(const System& system) { return 32 + 4 * static_cast<int>(system.count); }
@@ -218,7 +220,7 @@ void Stepper::choose_next_step(double error) {
   const double root = std::sqrt(std::sqrt(error));
   now.next_length = step().at.length * std::clamp(0.9 / (now.is_stiff ? root : std::sqrt(root)), 0.2, 8.0);
   if (error <= 1) ++now.steps_of_method;
-  if (!now.is_stiff || now.next_length * implicit_.quickest_rate() > implicit_cost(system_) / 2.0) return;
+  if (!now.is_stiff || now.next_length * implicit_.quickest_rate() > 2 * implicit_cost(system_)) return;
   if (now.steps_of_method > 16) now.steps_before_trial = 0;
   now.is_stiff = false;
   now.steps_of_method = 0;
@@ -288,7 +290,7 @@ void Stepper::warn_of_instability() {
 // Fixed steps are counted before a run starts. Adaptive ones can only be counted as they come.
 bool Stepper::keeps_pace() {
   GroupState::Progress& now = progress();
-  if (system_.has_fixed_steps() || system_.group->has_recurrence || ++now.counted_steps < kMostStepsInTick) return true;
+  if (system_.has_fixed_steps() || ++now.counted_steps < kMostStepsInTick) return true;
   now.counted_steps = 0;
   if (now.until - std::exchange(now.counted_since, now.until) >= system_.model->time_scale / kTicksPerSecond)
     return true;

@@ -100,12 +100,20 @@ class Search {
   // Whether what is left of the step is more than an instant.
   bool has_lasted() const { return until_ - from_ >= 1e-2 * gap_.system.state->step.at.length; }
 
+  // Whether the gap keeps within `limit` of 0 at a few moments. Proving that for all of them would be slow.
+  bool hugs(double limit) const {
+    return std::ranges::all_of(std::array{0.0, 0.13, 0.37, 0.59, 0.83, 1.0},
+                               [&](double share) { return std::abs(gap_(from_ + share * (until_ - from_))) <= limit; });
+  }
+
   // Rounding can make a slow gap flicker as it passes 0, so one that has just done so must first get clear of the
-  // noise.
+  // noise. Where a link holds it at 0, as in hypot(x, z) < 1, the error of the dense output is noise too.
   void cross() {
-    if (from_ > start_ && !std::isnan(watch_.side)) {
-      const double noise = noise_at(gap_.magnitude(from_)) / 100;
-      const std::optional<double> clear = exit({-noise, noise});
+    const bool is_linked = !gap_.system.group->layout.ends_at(gap_.lane).empty();
+    if ((from_ > start_ || is_linked) && !std::isnan(watch_.side)) {
+      const double magnitude = gap_.magnitude(from_),
+                   noise = (is_linked ? 1e-9 * magnitude : 0) + noise_at(magnitude) / 100;
+      const std::optional<double> clear = hugs(noise) ? std::nullopt : exit({-noise, noise});
       if (!clear) return;
       from_ = *clear;
     }
@@ -148,7 +156,7 @@ class Search {
   void part() {
     const bool is_tight = watch_.phase == Phase::starting || watch_.phase == Phase::rebounding;
     const double limit = is_tight ? noise_ : 2 * tolerance_;
-    change(exit({-limit, limit}), Phase::apart);
+    if (!hugs(limit)) change(exit({-limit, limit}), Phase::apart);
     if (watch_.phase == Phase::starting && watch_.next_time == kNever &&
         until_ - from_ >= kShortestFlight * gap_.system.grain() &&
         std::abs(gap_(until_) - first_) <= 1e-15 * gap_.magnitude(from_)) {
@@ -209,7 +217,11 @@ void Watcher::observe(double time) {
   for_each_trigger([&](std::size_t lane, std::size_t index, const auto& comparisons, std::span<Watch> watches) {
     for (std::size_t i = 0; i < watches.size(); ++i) {
       const Gap gap{system_, lane, comparisons[i]};
-      watches[i] = {.side = sign_of(gap(time)), .phase = phase_after_jump(gap, watches[i], time)};
+      // Typed positions give a rod its length only to rounding, and that makes neither side the greater.
+      const bool is_level = watches[i].phase == Phase::unseen || watches[i].side == 0;
+      const double value = gap(time), rounding = is_level ? 1e-15 * gap.magnitude(time) : 0;
+      watches[i] = {.side = std::abs(value) <= rounding ? 0 : sign_of(value),
+                    .phase = phase_after_jump(gap, watches[i], time)};
     }
     judge(lane, index, watches, time);
   });

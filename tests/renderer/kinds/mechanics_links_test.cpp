@@ -92,7 +92,7 @@ TEST(MechanicsLinks, FollowsDoubleDrivenAndSphericalPendulums) {
 
 TEST(MechanicsLinks, ARopeGoesSlackAndSnapsTaut) {
   const Scene whirled = hung(fmt::format(R"({{"position": [0, 0, -1], "velocity": [{}, 0, 0],
-                                            "events": [{{"when": "hypot(x, z) < 1 - 1e-8", "repeat": true}}]}})",
+                                            "events": [{{"when": "hypot(x, z) < 1", "repeat": true}}]}})",
                                          std::sqrt(3.5 * kG)),
                              kRope);
   // The tension is m(1.5 g − 3 g z), so it ends at z = 1/2, which is 30° above the level.
@@ -100,7 +100,7 @@ TEST(MechanicsLinks, ARopeGoesSlackAndSnapsTaut) {
   while (slack - taut > 1e-9)
     (world_at(whirled, (taut + slack) / 2).tensions()[0] > 0 ? taut : slack) = (taut + slack) / 2;
   EXPECT_NEAR(particles_at(whirled, slack)[1].position[2], 0.5, 1e-7);
-  EXPECT_EQ(events_until(whirled, 1).size(), 1);
+  EXPECT_THAT(event_times(whirled, 1), at_times({slack}, 1e-3));
   EXPECT_LT(misfit(whirled, 6), 1e-9);
 
   // It falls 0.8 m, and keeps only the part of its speed that is across the rope.
