@@ -43,6 +43,11 @@ test("a session is made, found, resized and ended", async () => {
     viewers: 0,
     recording: false,
     owner: "admin",
+    name: "star",
+    keep: false,
+    run: 0,
+    history: { edits: 0, commands: 0, pointer: 0, whole: true, undo: null, redo: null },
+    held: [],
   });
   assert.deepEqual([filled.position.layout, filled.simulation.particles], ["star", 1000]);
   assert.equal(engine, (await api.get("info")).expect(200).engine);
