@@ -14,7 +14,7 @@ test("the focus is never dropped to the page's body", async () => {
   await rig.api("PUT", "scenes/small", smallScene);
   const studio = await rig.visit(`#token=${token}`, { reducedMotion: "reduce" });
   const { page } = studio;
-  await page.getByRole("link", { name: "small" }).press("Enter");
+  await page.getByRole("region", { name: "Saved scenes" }).getByRole("link", { name: "small" }).press("Enter");
   await expectFocusIn(page.locator(".viewport"));
 
   await studio.type("Substeps", "3");

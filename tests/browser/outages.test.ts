@@ -11,7 +11,7 @@ const still = { reducedMotion: "reduce" } as const;
 async function openSaved(name: string, scene: object): Promise<Visitor> {
   await rig.api("PUT", `scenes/${name}`, scene);
   const studio = await rig.visit(`#token=${token}`, still);
-  await studio.page.getByRole("link", { name }).click();
+  await studio.page.getByRole("region", { name: "Saved scenes" }).getByRole("link", { name }).click();
   await studio.waitForPicture();
   return studio;
 }
