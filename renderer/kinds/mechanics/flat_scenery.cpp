@@ -20,7 +20,7 @@ class Axis {
     const Place way = glm::abs(side == 0 ? context.camera.right : context.camera.down);
     coordinate_ = way.x > 0.5 ? 0 : way.y > 0.5 ? 1 : 2;
     target_ = context.target[coordinate_];
-    step_ = round_step(120 * context.scale / std::abs(pixels_per_metre_));
+    step_ = round_step(105 * context.scale / std::abs(pixels_per_metre_));
   }
 
   char name() const { return "xyz"[coordinate_]; }

@@ -47,11 +47,14 @@ double distance_to_fit(const Path& rim, double half_height, double pitch, Point 
   return distance;
 }
 
-// Both the box and a cylinder hold the motion, and the one that fits better sets the distance.
-SpaceView orbit_view(spec::Scene scene, Size size, const Box& box, double slack) {
+// Both the box and a cylinder hold the motion, and the one that fits better sets the distance. The motion is centred in
+// what the panels leave below them.
+SpaceView orbit_view(spec::Scene scene, Size size, const Box& box, Bounds area, double slack) {
   constexpr double kFill = 0.84;
   const double ball = scene.look().radius();
-  return SpaceCamera::framing(scene.camera(), box.center(), [&](const SpaceView& view) {
+  const double covered =
+      scene.look().labels() && scene.look().readouts() ? std::min(area.low.y / size.height, 0.17) : 0;
+  SpaceView framed = SpaceCamera::framing(scene.camera(), box.center(), [&](const SpaceView& view) {
     Place half = (box.high - box.low) / 2.0 + ball;
     const double room = glm::length(half) > 0 ? std::max(8 * ball - glm::length(half), 0.0) : 1;
     half += room;
@@ -61,10 +64,15 @@ SpaceView orbit_view(spec::Scene scene, Size size, const Box& box, double slack)
                           rotated({-half.x, -half.y}, turn), rotated({half.x, -half.y}, turn)};
     const Path circle = sampled(48, [&](double angle) { return heading(angle) * radius; });
     const double tangent = std::tan(view.fov * kDegree / 2) * kFill, pitch = view.pitch * kDegree;
-    const Point tangents{tangent * size.width / size.height, tangent};
+    const Point tangents{tangent * size.width / size.height, tangent * (1 - covered)};
     return std::min(distance_to_fit(corners, half.z, pitch, tangents),
                     distance_to_fit(circle, half.z, pitch, tangents));
   });
+  if (scene.camera().target()) return framed;
+  const SpaceCamera camera(framed, size);
+  const Place target = box.center() - camera.down * (covered * size.height / 2 * framed.distance / camera.focal_length);
+  framed.target = {target.x, target.y, target.z};
+  return framed;
 }
 
 // The motion fills the plot area, less a margin for arrows and names. Spare height goes above a ground.
@@ -203,9 +211,9 @@ Framing frame(spec::Scene scene, Size size, const World& world, const Survey& su
     box.add({nearest.x, nearest.y, 0});
   box.add(reach);
 
-  if (depth) framing.plot_area = Panels(scene, size, world, survey, framing.followed).plot_area();
-  framing.view =
-      depth ? flat_view(scene, size, box, framing.plot_area, *depth) : orbit_view(scene, size, box, survey.slack);
+  framing.plot_area = Panels(scene, size, world, survey, framing.followed).plot_area();
+  framing.view = depth ? flat_view(scene, size, box, framing.plot_area, *depth)
+                       : orbit_view(scene, size, box, framing.plot_area, survey.slack);
   if (framing.followed) {
     const Place target = glm::clamp(world.particles()[*framing.followed].motion.position, -kFarthest, kFarthest);
     framing.view.target = {target.x, target.y, target.z};

@@ -21,7 +21,7 @@ std::vector<Place> coil(const DrawContext& context, Place from, Place to) {
   constexpr int kCoils = 11, kPoints = 16 * kCoils;
   const double length = glm::length(context.in_view(to - from)), ball = context.ball_radius(from);
   const Place along = context.in_view(to - from) / length, side = across(context, along);
-  const Place third = context.is_flat ? along * 0.5 : glm::cross(along, side);
+  const Place third = context.is_flat ? along * 0.8 : glm::cross(along, side);
   const double lead = std::min(1.5 * ball / length, 0.35);
   const double radius =
       std::max(0.55 * ball, context.by_count(14, 6, 0) * context.scale / context.pixels_per_metre(from));
@@ -77,9 +77,9 @@ std::vector<Pin> pins_of(const DrawContext& context) {
 }
 
 bool is_joint(const Model& model, std::size_t particle) {
-  return !model.particles[particle].source.name() && std::ranges::any_of(model.links, [&](const Link& link) {
-    return link.from == particle || link.to == particle;
-  });
+  const auto ends_here = [&](const Link& link) { return link.from == particle || link.to == particle; };
+  const Definition& definition = model.particles[particle];
+  return !definition.source.name() && (definition.fixed || std::ranges::any_of(model.links, ends_here));
 }
 
 void draw_links(DrawContext& context) {
@@ -90,9 +90,13 @@ void draw_links(DrawContext& context) {
     const Place from = place_of(spring.from), to = place_of(spring.to);
     const bool is_broken = context.particles[spring.from].stopped || context.particles[spring.to].stopped;
     if (is_broken || context.in_view(to - from) == Place{}) continue;
-    context.line(context.model.springs.size() <= kMostCoiled ? coil(context, from, to) : std::vector{from, to},
-                 context.by_count(3.0, 2.5, 2.0), steel);
-    context.avoid(from, to);
+    const std::vector<Place> places =
+        context.model.springs.size() <= kMostCoiled ? coil(context, from, to) : std::vector{from, to};
+    context.line(places, context.by_count(3.0, 2.5, 2.0), steel);
+    // A zigzag through a few of its points spans the coil's whole width.
+    const std::size_t stride = context.model.springs.size() <= kFew ? 12 : places.size();
+    for (std::size_t i = 0; i + 1 < places.size(); i += stride)
+      context.avoid(places[i], places[std::min(i + stride, places.size() - 1)]);
   }
   for (const Link& link : context.model.links) {
     const Place from = place_of(link.from), to = place_of(link.to);

@@ -15,8 +15,7 @@ struct Pin {
 
 std::vector<Pin> pins_of(const DrawContext& context);  // In the particles' order.
 
-// Whether a particle has no name of its own and ends a rod or a rope. Labels leave such joints out, to keep chains
-// clear.
+// Whether a particle has no name, and is fixed or ends a rod or a rope. Such joints get no label, to keep chains clear.
 bool is_joint(const Model& model, std::size_t particle);
 
 void draw_links(DrawContext& context);

@@ -15,7 +15,7 @@ class Theme {
   // The colour, made lighter or darker until it has that contrast ratio with the background, as WCAG defines it.
   Color legible(Color color, double contrast = kForText) const;
 
-  static constexpr double kForText = 5, kForLines = 3.6, kForFills = 2.2;
+  static constexpr double kForText = 5.5, kForLines = 3.6, kForFills = 2.2;
 
   const Color background;
   const bool is_dark;
