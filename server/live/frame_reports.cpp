@@ -24,11 +24,13 @@ Json view_json(const std::optional<View>& view) {
             {"height", json_number(plane->height)}};
   }
   const auto& space = std::get<SpaceView>(*view);
-  return {{"target", numbers(space.target)},
-          {"distance", json_number(space.distance)},
-          {"yaw", json_number(space.yaw)},
-          {"pitch", json_number(space.pitch)},
-          {"fov", json_number(space.fov)}};
+  Json json = {{"target", numbers(space.target)},
+               {"distance", json_number(space.distance)},
+               {"yaw", json_number(space.yaw)},
+               {"pitch", json_number(space.pitch)},
+               {"fov", json_number(space.fov)}};
+  if (space.flat) json["flat"] = true;
+  return json;
 }
 
 Json totals_json(const Totals& totals, PlaybackTime time) {

@@ -1,5 +1,7 @@
 #include <fmt/format.h>
 
+#include <charconv>
+
 #include "protocol/base/text.hpp"
 #include "protocol/timeline/performance.hpp"
 #include "renderer/encode/jpeg.hpp"
@@ -7,6 +9,7 @@
 #include "renderer/output/embedded_scene.hpp"
 #include "renderer/playback/csv.hpp"
 #include "server/live/mjpeg.hpp"
+#include "server/live/series.hpp"
 #include "server/live/socket_viewer.hpp"
 #include "server/routes/under_session.hpp"
 #include "server/runtime/file.hpp"
@@ -16,7 +19,16 @@ namespace {
 
 using namespace http;
 
-constexpr std::size_t kMaxSnapshots = 32, kMaxExports = 4;
+constexpr std::size_t kMaxSnapshots = 32, kMaxExports = 4, kMaxReplays = 4;
+constexpr std::size_t kMaxSeriesIds = 16;
+
+constexpr std::string_view kSeriesSchema = R"({
+  "type": "object", "description": "A session's numbers, from the start of its run to the present.",
+  "required": ["run", "samples", "events"],
+  "properties": {
+    "run": {"type": "integer", "description": "The session's `run` when the replay began."},
+    "samples": {"type": "array", "items": {"type": "object"}, "description": "Each is like a frame header's `watched`."},
+    "events": {"type": "array", "items": {"type": "object"}, "description": "The last 200, as the stream tells them."}}})";
 
 // Each visitor counts alone, and all else that an owner does counts together.
 std::shared_ptr<void> take_turn(SharedLimit& limit, const Session& session, const Caller& caller,
@@ -75,6 +87,26 @@ Response export_state(const std::shared_ptr<Session>& session, const Request& re
           .body = StreamBody{[spool, size](const Write& write) { spool->file->read(0, size, write); }, size}};
 }
 
+std::vector<std::int64_t> listed_ids(std::string_view text) {
+  std::vector<std::int64_t> ids;
+  for (const char *at = text.data(), *end = at + text.size(); at < end; ++at) {
+    const auto [next, failure] = std::from_chars(at, end, ids.emplace_back());
+    if (failure != std::errc{} || (next < end && *next != ',') || ids.size() > kMaxSeriesIds)
+      throw Error(
+          Fault{"/ids", fmt::format("must be up to {} ids with commas between them, such as 0,3", kMaxSeriesIds)});
+    if ((at = next) == end) break;
+  }
+  return ids;
+}
+
+Response series(const Engine& engine, const Session& session, const Request& request) {
+  const std::vector<std::int64_t> ids = listed_ids(request.query["ids"].text());
+  static SharedLimit replays(kMaxReplays);
+  const auto turn = take_turn(replays, session, *request.caller, "replays");
+  const auto samples = static_cast<int>(request.query["samples"].integer());
+  return json_response(series_json(engine, session.state(), ids, samples, request.stop));
+}
+
 Response open_stream(const std::shared_ptr<Session>& session, const Request& request, EventLoop& loop) {
   session->check_room_for_viewer();
   const bool is_brief = request.query["brief"].flag();
@@ -95,6 +127,24 @@ PlayedRun played_run(const Services& services, const Request& request, const std
 void add_session_output_routes(Api& api, const Services& services) {
   api.state_limit("snapshots", kMaxSnapshots);
   api.state_limit("exports", kMaxExports);
+  api.state_limit("replays", kMaxReplays);
+  api.state_limit("replay_bytes", kMaxSeriesBytes);
+  api.state_limit("series_samples", kMaxSeriesSamples);
+  api.define("Series", kSeriesSchema);
+  add_under_session(
+      api, services.sessions,
+      {.method = "GET",
+       .path = "/series",
+       .id = "getSessionSeries",
+       .summary = "Get its numbers over the whole run",
+       .description = "The run is replayed as it was played, while the session goes on.",
+       .query = {param::text("ids", "The mechanics particles to read, such as 0,3.").by_default(""),
+                 param::integer("samples", "The most moments to read, at even steps from 0 to the present.")
+                     .within(2, kMaxSeriesSamples)
+                     .by_default(1000)},
+       .outcomes = {{200, "The totals and the particles at each moment, and the events.", "Series"}},
+       .errors = {409}},
+      [&](const auto& session, const Request& request) { return series(services.engine, *session, request); });
   add_under_session(
       api, services.sessions,
       {.method = "GET",
