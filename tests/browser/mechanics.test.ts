@@ -25,10 +25,9 @@ const expectLab = <T>(studio: Visitor, read: (scene: MechanicsScene) => T, expec
 
 test("a particle is added, given a force and a pause event, and stops at the right moment", async () => {
   const studio = await lab({ particles: [] });
-  await studio.type("New particle z", "15");
-  await studio.button("Add").click();
-  await expectLab(studio, ({ particles }) => particles.map(({ mode, id }) => [mode, id]), [["kinematic", 0]]);
-  await studio.choose("Dynamic");
+  await studio.button("Add particle").click();
+  await expectLab(studio, ({ particles }) => particles.map(({ mode, id }) => [mode, id]), [["dynamic", 0]]);
+  await studio.type("Position z", "15");
   await studio.type("Name", "=<b>Ball</b>");
   await studio.type("Velocity x", "10");
   await studio.type("Mass", "2.5");

@@ -1,5 +1,6 @@
 // A point of the world, as numbers in the panel and as a handle on the picture, in 2D or 3D.
 import type { ComponentType } from "preact";
+import { useState } from "preact/hooks";
 import { type FieldProps, useField } from "../inspector/binding";
 import { VectorField } from "../inspector/field";
 import { describePath } from "../model/labels";
@@ -33,19 +34,41 @@ export function pointField({ unset, confine }: Options = {}): ComponentType<Fiel
   };
 }
 
-function PointHandle({ label, point, set }: { label: string; point: number[]; set(point: number[]): void }) {
+interface HandleProps {
+  label: string;
+  point: number[];
+  set(point: number[]): void;
+  /** Sets the point only at the end of a drag, for a scene whose framing would move under the pointer. */
+  onRelease?: boolean;
+}
+
+export function PointHandle({ label, point, set, onRelease }: HandleProps) {
   const { camera } = useSession();
-  const truePlace = camera.placeOf(point);
+  const [dragged, setDragged] = useState<number[]>();
+  const truePlace = camera.placeOf(dragged ?? point);
   if (!truePlace) return null;
   const [u, v] = withinFrame(truePlace);
-  const moveBy = ([du, dv]: Point) => {
+  const moveBy = ([du, dv]: Point, put = set) => {
     const moved = camera.pointAt([truePlace[0] + du, truePlace[1] + dv], point);
-    if (moved) set(moved);
+    if (moved) put(moved);
   };
   const press = (event: PointerEvent, area: Element) => {
     const from = placeIn(area, event);
     const [du, dv] = [u - truePlace[0] - from[0], v - truePlace[1] - from[1]];
-    drag(event, area, (to) => moveBy([to[0] + du, to[1] + dv]));
+    let last: number[] | undefined;
+    const hold = (moved: number[]) => {
+      last = moved;
+      setDragged(moved);
+    };
+    drag(
+      event,
+      area,
+      (to) => moveBy([to[0] + du, to[1] + dv], onRelease ? hold : set),
+      (completed) => {
+        if (last && completed) set(last);
+        setDragged(undefined);
+      },
+    );
   };
   return (
     <Overlay>

@@ -8,16 +8,18 @@ import { useKind } from "./kind";
 import { openSection, openSections } from "./list";
 import { TakeoverNote } from "./takeover";
 
-/** Keys that are fixed, or that the Timeline tab edits. */
-const elsewhere = ["version", "kind", "timeline", "record_duration"];
+/** Keys that are fixed, or that are edited elsewhere, such as in the Timeline tab. */
+const elsewhere = ["version", "kind", "timeline", "record_duration", "sliders"];
 
-/** A section for each object or list at the scene's top, and a last one for the loose keys. */
+/** A section for each object, list or map at the scene's top, and a last one for the loose keys. */
 export function Inspector() {
   const session = useSession();
   const [schema, scene] = [session.schema.value, session.scene.value];
   const { editors, summaries } = useKind();
   const members = shownMembers(schema, scene).filter(([key]) => !elsewhere.includes(key));
-  const sections = members.filter(([, member]) => member.properties || member["x-type"] === "list");
+  const sections = members.filter(([, member]) => ["object", "list", "map"].includes(member["x-type"] ?? ""));
+  // A map, such as a scene's parameters, is short, so it starts open beside the first of the others.
+  const firstOpen = sections.findIndex(([, member]) => member["x-type"] !== "map");
   const loose = members.filter((member) => !sections.includes(member)).map(([key]) => key);
   const folding = (key: string, startsOpen = false) => ({
     class: "section",
@@ -35,7 +37,7 @@ export function Inspector() {
             key={key}
             title={parameter.title ?? key}
             summary={Summary ? <Summary {...props} /> : summarize(parameter, session.holds.editable([key]))}
-            {...folding(key, i === 0)}
+            {...folding(key, i <= firstOpen)}
           >
             {Body === Members && <TakeoverNote path={[key]} />}
             <Body {...props} />

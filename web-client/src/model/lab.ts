@@ -1,6 +1,6 @@
-// The mechanics lab's numbers: what can be plotted, their history, their CSV, and which particle a click means.
+// The mechanics lab's numbers: what can be plotted, their CSV, which particle a click means, and where a new one goes.
 import type { Probe, Watched } from "../net/types";
-import { project, type SpaceView, type Vector } from "./space";
+import { depthAxis, heightOf, offset, project, type SpaceView, type Vector } from "./space";
 import type { Point } from "./view";
 
 export interface Quantity {
@@ -38,15 +38,21 @@ export const quantities: Record<string, Quantity> = {
   total_potential: shared("Total potential energy", "J", ({ totals }) => totals.potential),
   total_energy: shared("Total energy", "J", ({ totals }) => totals.kinetic + totals.potential),
   total_momentum: shared("Total momentum", "kg·m/s", ({ totals }) => Math.hypot(...totals.momentum)),
+  total_work: shared("Work done", "J", ({ totals }) => totals.work),
+  energy_less_work: shared(
+    "Total energy less work",
+    "J",
+    ({ totals }) => totals.kinetic + totals.potential - totals.work,
+  ),
 };
 
-const mostSamples = 7200;
-
-/** A sample replaces those from its own time on, which a seek has undone. */
-export function withSample(history: Watched[], sample: Watched): Watched[] {
-  const kept = history.findLastIndex(({ t }) => t < sample.t) + 1;
-  return [...history.slice(Math.max(0, kept + 1 - mostSamples), kept), sample];
-}
+/** The lines of the energy plot. The last one is level whenever the run is exact. */
+export const energies = [
+  { key: "total_kinetic", label: "Kinetic", color: "#f4b860" },
+  { key: "total_potential", label: "Potential", color: "#6fb7ff" },
+  { key: "total_work", label: "Work", color: "#ff8f87" },
+  { key: "energy_less_work", label: "K + U − W", color: "#e7e9ed" },
+];
 
 export function readFrom(sample: Watched, quantity: Quantity, id: number | undefined): number | null {
   const particle = sample.particles.find((one) => one.id === id);
@@ -59,9 +65,9 @@ function textField(text: string): string {
   return /[",\r\n]/.test(field) ? `"${field.replaceAll('"', '""')}"` : field;
 }
 
-export function historyCsv(history: Watched[], nameOf: (id: number) => string): string {
+export function samplesCsv(samples: Watched[], nameOf: (id: number) => string): string {
   const [, ...columns] = Object.entries(quantities);
-  const rows = history.flatMap((sample) =>
+  const rows = samples.flatMap((sample) =>
     sample.particles.map((one) => [
       sample.t,
       one.id,
@@ -83,4 +89,33 @@ export function particleAt(stateCsv: string, view: SpaceView, [u, v]: Point): nu
     if (gap < best.gap) best = { id: cells[1], gap };
   }
   return best.id;
+}
+
+/** A power of ten times 1, 2 or 5 that is about a sixth of the picture's height. */
+export function stepOf(view: SpaceView): number {
+  const wanted = heightOf(view) / 6;
+  const decade = 10 ** Math.floor(Math.log10(wanted));
+  return decade * ([5, 2].find((factor) => factor * decade <= wanted) ?? 1);
+}
+
+/** Rounds the parts that have moved to the decimal place of `step`. The others keep all their digits. */
+export function roundedToStep(to: Vector, from: Vector, step: number): Vector {
+  const unit = 10 ** Math.floor(Math.log10(step));
+  const rounded = (part: number) => Number((Math.round(part / unit) * unit).toPrecision(12)) + 0;
+  return to.map((part, i) => (Math.abs(part - (from[i] ?? 0)) < unit / 2 ? from[i] : rounded(part))) as Vector;
+}
+
+/**
+ * A round place for a new particle, beside the last one. `least` is the gap that keeps their balls well apart. A camera
+ * that `isSet` will not move to take it in, so the place is then near its target.
+ */
+export function newPosition(view: SpaceView, isSet: boolean, last: Vector | undefined, least: number): Vector {
+  const step = isSet ? stepOf(view) : Math.max(stepOf(view), least);
+  const depth = view.flat ? depthAxis(view) : 1;
+  const beside = last && roundedToStep(offset(last, depth === 0 ? [0, 1, 0] : [1, 0, 0], step), last, step / 10);
+  if (!isSet) return beside ?? [0, 0, depth === 2 ? 0 : 2 * step];
+  const isInView = beside && project(view, beside)?.place.every((share) => share > 0.1 && share < 0.9);
+  return isInView
+    ? beside
+    : roundedToStep(offset(view.target, depth === 2 ? [0, 1, 0] : [0, 0, 1], step), [0, 0, 0], step);
 }

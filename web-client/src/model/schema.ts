@@ -85,10 +85,12 @@ export function startingValue(parameter: Parameter): Json {
   }
 }
 
-/** A scene of that kind with nothing in it: every list is empty, and every setting has its default. */
+/** A scene of that kind with nothing in it: every list is empty, and its settings have their defaults. */
 export function blankScene(kind: string, { properties = {} }: Parameter): JsonObject {
   const lists = Object.entries(properties).filter(([, member]) => member["x-type"] === "list" && !member.minItems);
-  return { kind, ...Object.fromEntries(lists.map(([key]) => [key, []])) };
+  // The default radius suits a throw of many metres, and would dwarf a pendulum.
+  const look = kind === "mechanics" ? { radius: 0.1 } : undefined;
+  return { kind, ...Object.fromEntries(lists.map(([key]) => [key, []])), ...(look && { look }) };
 }
 
 export interface Animatable {

@@ -11,6 +11,8 @@ export type SpaceView = {
   pitch: number;
   fov: number;
   aspect: number;
+  /** A flat view looks along an axis, without perspective. */
+  flat?: boolean;
 };
 
 /** A ray's direction gains a depth of 1 for each unit along it, so `along(ray, d)` lies at depth d. */
@@ -45,18 +47,27 @@ export function project(view: SpaceView, point: Vector): { place: Point; depth: 
   const { right, down, ahead, eye, span } = axes(view);
   const seen = offset(point, eye, -1);
   const depth = dot(seen, ahead);
-  if (depth <= view.distance / 100) return undefined;
-  const scale = 1 / (depth * span);
+  if (!view.flat && depth <= view.distance / 100) return undefined;
+  const scale = 1 / ((view.flat ? view.distance : depth) * span);
   return { place: [0.5 + (dot(seen, right) * scale) / view.aspect, 0.5 + dot(seen, down) * scale], depth, scale };
 }
 
 export function rayThrough(view: SpaceView, [u, v]: Point): Ray {
   const { right, down, ahead, eye, span } = axes(view);
-  return {
-    origin: eye,
-    direction: offset(offset(ahead, right, (u - 0.5) * span * view.aspect), down, (v - 0.5) * span),
-  };
+  const aside = offset(offset([0, 0, 0], right, (u - 0.5) * span * view.aspect), down, (v - 0.5) * span);
+  return view.flat
+    ? { origin: offset(eye, aside, view.distance), direction: ahead }
+    : { origin: eye, direction: offset(ahead, aside) };
 }
+
+/** The coordinate that lies most nearly along the line of sight: 0 for x, 1 for y and 2 for z. */
+export function depthAxis(view: SpaceView): number {
+  const parts = axes(view).ahead.map(Math.abs);
+  return parts.indexOf(Math.max(...parts));
+}
+
+/** The frame's height at the target, in the world's units. */
+export const heightOf = (view: SpaceView) => view.distance * axes(view).span;
 
 /** The point under a place, as far ahead as the target unless a depth is given. */
 export function pointUnder(view: SpaceView, place: Point, depth = view.distance): Vector {

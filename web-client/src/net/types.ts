@@ -77,6 +77,8 @@ export interface FrameHeader {
   height: number;
   time: number;
   applied: number;
+  /** Changes whenever the past of the run is rewritten, as by a seek or Undo. */
+  run: number;
   view?: View | Omit<SpaceView, "aspect">;
   watched?: Watched;
 }
@@ -122,6 +124,7 @@ export interface Totals {
   count: number;
   kinetic: number;
   potential: number;
+  work: number;
   momentum: Vector;
   collisions: number;
   speeds: { bin_width: number; counts: number[] } | null;

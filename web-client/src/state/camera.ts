@@ -42,6 +42,10 @@ export class Camera {
 
   constructor(private readonly session: EditableScene) {}
 
+  get canOrbit(): boolean {
+    return this.space.value !== undefined && !this.space.value.flat;
+  }
+
   /** The point of the world under a place in the picture. In 3D it is as far ahead as `near`, or else the target. */
   pointAt(place: Point, near?: number[]): number[] | undefined {
     const [view, space] = [this.view.value, this.space.value];
@@ -59,14 +63,15 @@ export class Camera {
   /** Magnifies by `factor`, and takes what is at `from` on the picture to `to`. */
   move(from: Point, to: Point, factor = 1): void {
     const [view, space] = [this.view.value, this.space.value];
-    if (space) this.moveInSpace({ ...space, ...this.settings }, from, to, factor);
+    const fixedAngles = space?.flat && { yaw: space.yaw, pitch: space.pitch };
+    if (space) this.moveInSpace({ ...space, ...this.settings, ...fixedAngles }, from, to, factor);
     else if (view && this.canMove.value) this.moveInPlane(view, from, to, factor);
   }
 
   /** Takes the eye around the target, by degrees to its right and up. */
   orbit(right: number, up: number): void {
-    if (!this.space.value) return;
-    const { yaw, pitch } = { ...this.space.value, ...this.settings };
+    if (!this.canOrbit) return;
+    const { yaw = 0, pitch = 0 } = { ...this.space.value, ...this.settings };
     const turned = Object.entries({ yaw: yaw + right, pitch: pitch + up }).filter(
       ([key]) => (key === "yaw" ? right : up) !== 0,
     );

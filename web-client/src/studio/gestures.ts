@@ -81,7 +81,7 @@ export function pictureGestures(session: LiveSession, takesPointer: boolean) {
       camera.move(mix(from, other, 0.5), mix(to, other, 0.5), gap(to) / gap(from));
     } else if (finger.drag) {
       finger.drag.move?.(to);
-    } else if (camera.space.value && finger.start.button !== 1 && !finger.start.shiftKey) {
+    } else if (camera.space.value && camera.canOrbit && finger.start.button !== 1 && !finger.start.shiftKey) {
       camera.orbit((from[0] - to[0]) * camera.space.value.aspect * 200, (to[1] - from[1]) * 200);
     } else {
       camera.move(from, to);
@@ -131,7 +131,7 @@ export function pictureGestures(session: LiveSession, takesPointer: boolean) {
       // A touchpad's pinch comes as a wheel with Ctrl, in much smaller steps. Some mice count lines, not pixels.
       const pixels = event.deltaY * (event.deltaMode ? 30 : 1) * (event.ctrlKey && Math.abs(event.deltaY) < 50 ? 5 : 1);
       // In 3D the target stays, since orbits go around it.
-      const place: Point = camera.space.value ? [0.5, 0.5] : placeOf(event);
+      const place: Point = camera.canOrbit ? [0.5, 0.5] : placeOf(event);
       camera.move(place, place, Math.exp(-pixels / 600));
     },
   };

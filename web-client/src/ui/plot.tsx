@@ -4,21 +4,19 @@
 import { type ReadonlySignal, useSignal } from "@preact/signals";
 import { useLayoutEffect, useRef } from "preact/hooks";
 import uPlot from "uplot";
+import type { Columns } from "../model/samples";
 
 export interface Series {
   label: string;
   color?: string;
 }
 
-/** The x values, and then each series' y values. Null leaves a gap. */
-export type PlotData = [number[], ...(number | null)[][]];
-
 interface Props {
   title: string;
   unit?: string;
   xUnit?: string;
   series: Series[];
-  data: ReadonlySignal<PlotData>;
+  data: ReadonlySignal<Columns>;
   /** For `lines` and `bars` x must rise. A `path` joins its points in any order, as in a phase portrait. */
   shape?: "lines" | "bars" | "path";
   height?: number;
@@ -63,8 +61,9 @@ function options(element: Element, { series, xUnit, shape = "lines", height = 96
     bars: uPlot.paths.bars?.({ size: [0.8] }),
     path: (plot, i) => {
       const stroke = new Path2D();
-      plot.data[i]?.forEach((y, k) => {
-        if (y != null) stroke.lineTo(plot.valToPos(plot.data[0][k] ?? 0, "x", true), plot.valToPos(y, "y", true));
+      plot.data[i]?.forEach((y, k, ys) => {
+        const draw = ys[k - 1] == null ? "moveTo" : "lineTo";
+        if (y != null) stroke[draw](plot.valToPos(plot.data[0][k] ?? 0, "x", true), plot.valToPos(y, "y", true));
       });
       return { stroke };
     },
@@ -150,7 +149,7 @@ export function Plot(props: Props) {
 }
 
 interface ReadingProps {
-  data: ReadonlySignal<PlotData>;
+  data: ReadonlySignal<Columns>;
   pointed: ReadonlySignal<number | undefined>;
 }
 

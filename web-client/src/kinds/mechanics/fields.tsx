@@ -1,17 +1,18 @@
-// Editors for forces, paths, an event's actions, and keys that name a particle.
+// Editors for forces, paths, events and their actions.
+import type { ComponentChildren, ComponentType } from "preact";
 import { type FieldProps, useField } from "../../inspector/binding";
 import { Field, Members } from "../../inspector/field";
-import { type JsonObject, splice } from "../../model/json";
+import { type Json, type JsonObject, splice } from "../../model/json";
 import { useSession } from "../../studio/context";
 import { Button } from "../../ui/button";
-import { ColorInput, Select, Switch } from "../../ui/inputs";
+import { ColorInput, Select, Switch, TextInput } from "../../ui/inputs";
 import { ErrorText, Row } from "../../ui/row";
-import { nameOfId, particlesOf } from "./lab";
 
 /** Three formulas, called for example F1 x, F1 y and F1 z. */
 function Formulas({ path, parameter, name }: FieldProps & { name: string }) {
   const { items = {} } = parameter;
-  const description = `${parameter.description} Variables: ${items["x-variables"]?.join(" ")}.`;
+  const names = [...(items["x-variables"] ?? []), ...Object.keys(useSession().get(["parameters"]) ?? {})];
+  const description = `${parameter.description} Variables: ${names.join(" ")}.`;
   return (
     <div class="formulas">
       {[..."xyz"].map((axis, i) => (
@@ -23,9 +24,17 @@ function Formulas({ path, parameter, name }: FieldProps & { name: string }) {
 
 export const PathField = (props: FieldProps) => <Formulas {...props} name="Path" />;
 
+interface ListProps extends FieldProps {
+  noun: string;
+  Item: ComponentType<FieldProps>;
+  /** What a new item is. A list without one has buttons of its own as children. */
+  fresh?: Json;
+  children?: ComponentChildren;
+}
+
 /** A list whose items are all in sight, each under a heading of its own. */
-function OpenList({ noun, fresh, Item, ...props }: FieldProps & ListOptions) {
-  const { value = [], set, row } = useField<(JsonObject | string[])[] | undefined>(props);
+export function OpenList({ noun, fresh, Item, children, ...props }: ListProps) {
+  const { value = [], set, row } = useField<Json[] | undefined>(props);
   return (
     <>
       {value.map((_, i) => (
@@ -38,20 +47,16 @@ function OpenList({ noun, fresh, Item, ...props }: FieldProps & ListOptions) {
         </fieldset>
       ))}
       <div class="adder">
-        <Button icon="plus" disabled={!fresh} onClick={() => fresh && set([...value, fresh])}>
-          Add {noun}
-        </Button>
+        {fresh && (
+          <Button icon="plus" onClick={() => set([...value, fresh])}>
+            Add {noun}
+          </Button>
+        )}
+        {children}
       </div>
       <ErrorText error={row.error} />
     </>
   );
-}
-
-interface ListOptions {
-  noun: string;
-  /** What a new item is. Without it, none can be added. */
-  fresh?: JsonObject | string[];
-  Item(props: FieldProps): preact.JSX.Element;
 }
 
 const Force = (props: FieldProps) => <Formulas {...props} name={`F${Number(props.path.at(-1)) + 1}`} />;
@@ -64,43 +69,31 @@ export const EventList = (props: FieldProps) => (
   <OpenList {...props} noun="event" fresh={{ when: "z == 0" }} Item={Members} />
 );
 
-const dynamicIds = (particles: ReturnType<typeof particlesOf>) =>
-  particles.flatMap(({ id, mode }) => (mode === "dynamic" && id !== undefined ? [id] : []));
-
-export function InteractionList(props: FieldProps) {
-  const between = dynamicIds(particlesOf(useSession())).slice(-2);
-  const fresh = between.length === 2 ? { type: "spring", between } : undefined;
-  return (
-    <>
-      <OpenList {...props} noun="interaction" fresh={fresh} Item={Members} />
-      {!fresh && <p class="hint">A spring or gravitation needs two dynamic particles.</p>}
-    </>
-  );
+interface Action extends JsonObject {
+  type: string;
+  color?: string;
+  values?: Record<string, string>;
 }
 
-/** A spring cannot be without ends, so it is given some as it is chosen. */
-export function InteractionType(props: FieldProps) {
-  const session = useSession();
-  const { value, row } = useField<string>(props);
-  const path = props.path.slice(0, -1);
-  const change = (type: string) =>
-    session.set(
-      path,
-      { between: dynamicIds(particlesOf(session)).slice(-2), ...(session.get(path) as JsonObject), type },
-      props.path,
-    );
-  return (
-    <Row {...row}>
-      <Select value={value} onChange={change} options={props.parameter.enum ?? []} />
-    </Row>
-  );
-}
-
-/** Pausing as a switch, and recolouring as a colour that may be left empty. */
+/** Pausing is a switch, recolouring a colour that may be left empty, and setting a formula for each chosen variable. */
 export function ActionsField(props: FieldProps) {
-  const { value = [], set, row } = useField<{ type: string; color?: string }[]>(props);
-  const change = (type: string, action?: { color?: string }) =>
+  const { value = [], set, row } = useField<Action[]>(props);
+  const change = (type: string, action?: JsonObject) =>
     set([...value.filter((one) => one.type !== type), ...(action ? [{ type, ...action }] : [])]);
+  const variables = props.parameter.items?.properties?.values?.properties ?? {};
+  const last = value.findLastIndex(({ type }) => type === "set");
+  const unset = Object.keys(variables).filter((name) => value[last]?.values?.[name] === undefined);
+  const addVariable = (name: string) =>
+    set(
+      splice(value, last < 0 ? value.length : last, 1, {
+        type: "set",
+        values: { ...value[last]?.values, [name]: name },
+      }),
+    );
+  const removeVariable = (index: number, name: string) => {
+    const { [name]: _, ...values } = value[index]?.values ?? {};
+    set(splice(value, index, 1, ...(Object.keys(values).length > 0 ? [{ type: "set", values }] : [])));
+  };
   return (
     <>
       <Row label="Pauses" help="Stops a live session at that very moment. Renders go on.">
@@ -120,57 +113,32 @@ export function ActionsField(props: FieldProps) {
           onChange={(color) => change("color", color ? { color } : undefined)}
         />
       </Row>
+      {value.flatMap(({ values = {} }, i) =>
+        Object.keys(values).map((name) => (
+          <NewValue
+            key={`${i} ${name}`}
+            path={[...props.path, i, "values", name]}
+            parameter={{ ...variables[name], title: `New ${name}` }}
+            remove={() => removeVariable(i, name)}
+          />
+        )),
+      )}
+      <Row
+        label="Sets"
+        help="Gives one of the particle's variables a new value, such as -0.8*vx for a bounce off a wall."
+      >
+        <Select value="" options={unset} describe={(name) => name || "Choose a variable…"} onChange={addVariable} />
+      </Row>
     </>
   );
 }
 
-interface ChooserProps {
-  value: number | undefined;
-  onChange(id: number | undefined): void;
-  ids: (number | undefined)[];
-  label?: string;
-}
-
-function ParticleChooser({ value, onChange, ids, label }: ChooserProps) {
-  const session = useSession();
+function NewValue({ remove, ...props }: FieldProps & { remove(): void }) {
+  const { value, set, row } = useField<string>(props);
   return (
-    <Select
-      label={label}
-      value={String(value ?? "")}
-      options={[...new Set(ids.map((id) => String(id ?? "")))]}
-      describe={(id) => (id ? nameOfId(session, Number(id)) : "None")}
-      onChange={(id) => onChange(id ? Number(id) : undefined)}
-    />
-  );
-}
-
-export function FollowField(props: FieldProps) {
-  const { value, set, row } = useField<number | undefined>(props);
-  return (
-    <Row {...row}>
-      <ParticleChooser
-        value={value}
-        onChange={set}
-        ids={[undefined, ...particlesOf(useSession()).map(({ id }) => id)]}
-      />
-    </Row>
-  );
-}
-
-export function EndsField(props: FieldProps) {
-  const { value = [], set, row } = useField<number[]>(props);
-  const ids = dynamicIds(particlesOf(useSession()));
-  return (
-    <Row {...row}>
-      {value.map((end, i) => (
-        <ParticleChooser
-          key={i}
-          label={i ? "second" : "first"}
-          value={end}
-          ids={ids.filter((id) => id !== value[1 - i])}
-          onChange={(id = end) => set(splice(value, i, 1, id))}
-        />
-      ))}
+    <Row {...row} onReset={undefined}>
+      <TextInput class="formula" value={value} onChange={(text) => (text.trim() ? set(text) : remove())} />
+      <Button icon="trash" label={`Delete ${row.label}`} onClick={remove} />
     </Row>
   );
 }
