@@ -55,7 +55,8 @@ async function downloadedRows(studio: Visitor): Promise<Record<string, number>[]
 }
 
 test("from the blank scene, a driven pendulum is built, plotted, and rendered flat on white", async () => {
-  const studio = await rig.visit("#/blank/mechanics", { viewport });
+  // With reduced motion it opens paused, so a busy machine still sends frames of full size.
+  const studio = await rig.visit("#/blank/mechanics", { viewport, reducedMotion: "reduce" });
   await studio.waitForPicture();
   await studio.choose("xz");
   await studio.button("Add pin").click();
