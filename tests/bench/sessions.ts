@@ -60,7 +60,9 @@ if (isWanted("history")) {
   for (let i = 1; i <= hour; i++) {
     viewer.command({ type: "step" });
     const seq = viewer.patch(gravity(i));
-    if (i % 4000 === 0) await viewer.message("state", ({ applied }) => applied >= seq);
+    if (i % 4000 !== 0) continue;
+    await viewer.message("state", ({ applied }) => applied >= seq);
+    await session.state(); // The simulation keeps up, as it does while someone watches.
   }
   viewer.send({ type: "visible", visible: true });
   await editDelay("after an hour's drag", session, viewer);
