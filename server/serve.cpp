@@ -109,12 +109,12 @@ void serve(const ServeOptions& options) {
   log_info(fmt::format("engine {} on {}: {}", engine.name(), engine.device(), engine.reason()));
   log_info("data in " + stores.name());
   // Jobs start only now that signals are caught, so that a SIGTERM is never taken for a crash.
-  const LeaseReaper reaper(jobs);
+  const std::jthread reaper = start_lease_reaper(jobs);
   std::optional<Worker> worker;
   if (options.has_worker) worker.emplace(jobs, engine, priority);
   if (!worker && !jobs.is_shared) log_warning("with --no-worker and no --database, jobs wait for a later start");
   const WebhookSender webhooks(jobs, signing_key, public_root);
-  const Housekeeper housekeeper(jobs);
+  const std::jthread housekeeper(keep_house, std::ref(jobs));
 
   if (makes_token) fmt::print("token: {}\n", token);
   fmt::print("listening on {}\n", server.url());

@@ -56,7 +56,7 @@ void work(const WorkOptions& options) {
   std::optional<Port> port;
   if (options.port) port.emplace(options, engine, stores);
   const Worker worker(jobs, engine, no_sessions);
-  const LeaseReaper reaper(jobs);
+  const std::jthread reaper = start_lease_reaper(jobs);
   fmt::print("working\n");
   std::fflush(stdout);
 

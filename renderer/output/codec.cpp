@@ -1,4 +1,4 @@
-#include "renderer/output/codecs.hpp"
+#include "renderer/output/codec.hpp"
 
 namespace carom {
 namespace {

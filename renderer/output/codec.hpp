@@ -63,6 +63,14 @@ class PacketSink {
 std::unique_ptr<Codec> make_codec(const Clip& clip, Footage& footage, const std::stop_token& stop);
 std::unique_ptr<PacketSink> make_container(const Clip& clip, OutputFile& out);
 
+// The codecs and containers that a format's row can name. Each keeps a reference to its clip.
+std::unique_ptr<Codec> make_ffmpeg_codec(const Clip& clip);
+std::unique_ptr<Codec> make_gif_codec(const Clip& clip, Footage& footage, const std::stop_token& stop);
+std::unique_ptr<Codec> make_picture_codec(const Clip& clip);
+
+std::unique_ptr<PacketSink> make_ffmpeg_container(const Clip& clip, OutputFile& out);
+std::unique_ptr<PacketSink> make_zip_container(const Clip& clip, OutputFile& out);
+
 // Encodes a frame with the format's FFmpeg encoder. Returns what went wrong, or nothing if it works.
 std::string try_ffmpeg_encoder(Format format);
 

@@ -9,9 +9,8 @@ extern "C" {
 #include <algorithm>
 #include <sstream>
 
-#include "protocol/base/error.hpp"
 #include "renderer/encode/ffmpeg.hpp"
-#include "renderer/output/codecs.hpp"
+#include "renderer/output/codec.hpp"
 
 namespace carom {
 namespace {

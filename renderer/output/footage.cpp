@@ -51,7 +51,7 @@ void mix(Frame& frame, const Frame& other, float share) {
 
 }  // namespace
 
-void Footage::check(const Engine& engine, const Scene& scene, const RenderRequest& request) {
+void check_render(const Engine& engine, const Scene& scene, const RenderRequest& request) {
   const std::size_t bytes = check_scene(engine, scene, {request.width, request.height});
   if (fade_length(request) > 0 && 2 * bytes > engine.memory_budget()) {
     throw Error(

@@ -14,11 +14,10 @@ namespace carom {
 
 class Footage {
  public:
-  static void check(const Engine& engine, const Scene& scene, const RenderRequest& request);
-
   Footage(const Engine& engine, const Scene& scene, const RenderRequest& request, std::function<void()> before_draw);
 
-  void listen(EventListener listener) { playback_.listen(std::move(listener)); }
+  Playback& playback() { return playback_; }
+  const Playback& playback() const { return playback_; }
 
   std::size_t frame_bytes() const { return format_.row_bytes() * static_cast<std::size_t>(format_.size.height); }
 
@@ -30,11 +29,8 @@ class Footage {
   // The earliest moment, counted in frames, that drawing the frames from `first` up to `end` goes to.
   static std::int64_t earliest_moment(const RenderRequest& request, std::int64_t first, std::int64_t end);
 
-  bool seeks_by_replaying(const std::stop_token& stop) { return playback_.seeks_by_replaying(stop); }
-  std::int64_t ticks_passed() const { return playback_.ticks_passed(); }
   void simulate_to(std::int64_t number, const std::stop_token& stop);
   const Checkpoint* checkpoint_for(std::int64_t number) const;
-  void adopt(Checkpoint checkpoint) { playback_.adopt(std::move(checkpoint)); }
 
  private:
   void prepare(Playback& playback, std::int64_t moment, Frame& frame, const std::stop_token& stop);
@@ -62,5 +58,9 @@ class Footage {
   std::vector<Frame> block_;
   std::int64_t block_first_ = 0, block_end_ = 0;
 };
+
+// Throws `invalid` if this engine cannot do the render. It is quick. Faults point into the scene, or are at /start,
+// /duration or /loop.
+void check_render(const Engine& engine, const Scene& scene, const RenderRequest& request);
 
 }  // namespace carom

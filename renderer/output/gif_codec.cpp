@@ -7,7 +7,7 @@
 #include <cmath>
 
 #include "protocol/base/error.hpp"
-#include "renderer/output/codecs.hpp"
+#include "renderer/output/codec.hpp"
 #include "renderer/output/footage.hpp"
 #include "renderer/output/palette.hpp"
 

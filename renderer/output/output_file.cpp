@@ -57,10 +57,7 @@ void OutputFile::commit() {
   const std::scoped_lock lock(draft_mutex_);
   checked(rename(draft_.c_str(), target_.c_str()));
   draft_.clear();
-  if (const int folder = open(target_.parent_path().c_str(), O_RDONLY | O_CLOEXEC); folder >= 0) {
-    fsync(folder);
-    close(folder);
-  }
+  sync_folder(target_.parent_path());
 }
 
 void OutputFile::discard() {
@@ -93,6 +90,13 @@ int OutputFile::checked(long status) const {
   const std::string reason =
       number == EPIPE ? "its reader has closed the pipe" : std::generic_category().message(number);
   throw_failure(number, fmt::format("cannot write {}: {}", name_, reason));
+}
+
+void sync_folder(const std::filesystem::path& folder) {
+  const int descriptor = ::open(folder.c_str(), O_RDONLY | O_CLOEXEC);
+  if (descriptor < 0) return;
+  ::fsync(descriptor);
+  ::close(descriptor);
 }
 
 }  // namespace carom

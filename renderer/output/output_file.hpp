@@ -58,4 +58,7 @@ class OutputFile {
   std::filesystem::path draft_;
 };
 
+// A new name in a folder survives a power cut only after this.
+void sync_folder(const std::filesystem::path& folder);
+
 }  // namespace carom

@@ -3,7 +3,7 @@
 #include "renderer/encode/jpeg.hpp"
 #include "renderer/encode/png.hpp"
 #include "renderer/engine/parallel.hpp"
-#include "renderer/output/codecs.hpp"
+#include "renderer/output/codec.hpp"
 #include "renderer/output/embedded_scene.hpp"
 
 namespace carom {

@@ -5,11 +5,8 @@
 #include <future>
 #include <utility>
 
-#include "protocol/base/error.hpp"
 #include "renderer/engine/parallel.hpp"
-#include "renderer/output/codec.hpp"
 #include "renderer/output/embedded_scene.hpp"
-#include "renderer/output/footage.hpp"
 #include "renderer/output/segment_file.hpp"
 
 namespace carom {
@@ -38,88 +35,62 @@ std::int64_t checkpoint_segment(const RenderRequest& request, std::int64_t index
   return Footage::earliest_moment(request, segment.first, segment.end) / segment_length(request);
 }
 
-void check_render(const Engine& engine, const Scene& scene, const RenderRequest& request) {
-  Footage::check(engine, scene, request);
+Render::Render(const Engine& engine, const Scene& scene, const RenderRequest& request, RenderHooks hooks)
+    : clip_{.request = request, .record = scene_record(scene, request)},
+      hooks_(std::move(hooks)),
+      footage_(engine, scene, request, hooks_.before_draw),
+      threads_(static_cast<std::size_t>(engine.threads())) {
+  footage_.playback().listen(hooks_.on_event);
 }
 
-class Render::Pipeline {
- public:
-  Pipeline(const Engine& engine, const Scene& scene, const RenderRequest& request, RenderHooks hooks)
-      : clip{.request = request, .record = scene_record(scene, request)},
-        footage_(engine, scene, request, std::move(hooks.before_draw)),
-        on_frame_(std::move(hooks.on_frame)),
-        around_encoding_(std::move(hooks.around_encoding)),
-        threads_(static_cast<std::size_t>(engine.threads())) {
-    footage_.listen(std::move(hooks.on_event));
-  }
-
-  void encode_segment(std::int64_t index, PacketSink& sink, const std::stop_token& stop) {
-    if (!codec_) codec_ = make_codec(clip, footage_, stop);
-    const Segment segment = segment_at(clip.request, index);
-    start_encoding([&] {
-      codec_->begin_segment(segment.first);
-      return std::nullopt;
-    }).get();
-
-    // While frames are being encoded the next is drawn, so there is one more frame than there are encodings.
-    const std::size_t at_once = encodings_at_once();
-    frames_.resize(at_once + 1);
-    std::deque<std::future<std::optional<Packet>>> encodings;  // Destroying one waits for it.
-    const auto pass_on_oldest = [&] {
-      const std::optional<Packet> packet = encodings.front().get();
-      encodings.pop_front();
-      if (packet) sink.write(*packet);
-    };
-    for (std::int64_t number = segment.first; number < segment.end; ++number) {
-      Frame& frame = frames_[static_cast<std::size_t>(number) % frames_.size()];
-      footage_.draw(number, frame, stop);
-      if (encodings.size() == at_once) pass_on_oldest();
-      encodings.push_back(start_encoding([&, number] { return codec_->encode(frame, number, stop); }));
-      if (on_frame_) on_frame_(number + 1, frame);
-    }
-    while (!encodings.empty()) pass_on_oldest();
-    while (const std::optional<Packet> packet = codec_->drain()) {
-      stop_if_asked(stop);
-      sink.write(*packet);
-    }
-  }
-
-  Footage& footage() { return footage_; }
-
-  const Clip clip;
-
- private:
-  std::future<std::optional<Packet>> start_encoding(std::function<std::optional<Packet>()> step) const {
+void Render::encode_segment(std::int64_t index, PacketSink& sink, const std::stop_token& stop) {
+  const auto start_encoding = [this](std::function<std::optional<Packet>()> step) {
     return std::async(std::launch::async, [this, step = std::move(step)] {
       std::optional<Packet> packet;
-      around_encoding_([&] { packet = step(); });
+      hooks_.around_encoding([&] { packet = step(); });
       return packet;
     });
+  };
+  if (!codec_) codec_ = make_codec(clip_, footage_, stop);
+  const Segment segment = segment_at(clip_.request, index);
+  start_encoding([&] {
+    codec_->begin_segment(segment.first);
+    return std::nullopt;
+  }).get();
+
+  // While frames are being encoded the next is drawn, so there is one more frame than there are encodings.
+  const std::size_t at_once = encodings_at_once();
+  frames_.resize(at_once + 1);
+  std::deque<std::future<std::optional<Packet>>> encodings;  // Destroying one waits for it.
+  const auto pass_on_oldest = [&] {
+    const std::optional<Packet> packet = encodings.front().get();
+    encodings.pop_front();
+    if (packet) sink.write(*packet);
+  };
+  for (std::int64_t number = segment.first; number < segment.end; ++number) {
+    Frame& frame = frames_[static_cast<std::size_t>(number) % frames_.size()];
+    footage_.draw(number, frame, stop);
+    if (encodings.size() == at_once) pass_on_oldest();
+    encodings.push_back(start_encoding([&, number] { return codec_->encode(frame, number, stop); }));
+    if (hooks_.on_frame) hooks_.on_frame(number + 1, frame);
   }
-
-  std::size_t encodings_at_once() const {
-    constexpr std::size_t kMostBytes = std::size_t{256} << 20;
-    if (!codec_->frames_are_independent()) return 1;
-    return std::clamp(kMostBytes / footage_.frame_bytes(), std::size_t{1}, threads_);
+  while (!encodings.empty()) pass_on_oldest();
+  while (const std::optional<Packet> packet = codec_->drain()) {
+    stop_if_asked(stop);
+    sink.write(*packet);
   }
+}
 
-  Footage footage_;
-  decltype(RenderHooks::on_frame) on_frame_;
-  decltype(RenderHooks::around_encoding) around_encoding_;
-  std::size_t threads_;
-  std::unique_ptr<Codec> codec_;
-  std::vector<Frame> frames_;
-};
-
-Render::Render(const Engine& engine, const Scene& scene, const RenderRequest& request, RenderHooks hooks)
-    : pipeline_(std::make_unique<Pipeline>(engine, scene, request, std::move(hooks))) {}
-
-Render::~Render() = default;
+std::size_t Render::encodings_at_once() const {
+  constexpr std::size_t kMostBytes = std::size_t{256} << 20;
+  if (!codec_->frames_are_independent()) return 1;
+  return std::clamp(kMostBytes / footage_.frame_bytes(), std::size_t{1}, threads_);
+}
 
 void Render::write_whole(OutputFile& out, const std::stop_token& stop) {
-  const std::unique_ptr<PacketSink> container = make_container(pipeline_->clip, out);
-  for (std::int64_t index = 0; index < segment_count(pipeline_->clip.request); ++index) {
-    pipeline_->encode_segment(index, *container, stop);
+  const std::unique_ptr<PacketSink> container = make_container(clip_, out);
+  for (std::int64_t index = 0; index < segment_count(clip_.request); ++index) {
+    encode_segment(index, *container, stop);
   }
   container->finish();
   out.commit();
@@ -128,32 +99,22 @@ void Render::write_whole(OutputFile& out, const std::stop_token& stop) {
 void Render::write_segment(std::int64_t index, const std::filesystem::path& path, const std::stop_token& stop,
                            const OutputFile::Guard& guard) {
   OutputFile file(path, guard);
-  SegmentWriter writer(file, pipeline_->clip, index);
-  pipeline_->encode_segment(index, writer, stop);
+  SegmentWriter writer(file, clip_, index);
+  encode_segment(index, writer, stop);
   file.commit();
 }
 
-bool Render::seeks_by_replaying(const std::stop_token& stop) { return pipeline_->footage().seeks_by_replaying(stop); }
-
 std::optional<Checkpoint> Render::checkpoint_for(std::int64_t index) const {
-  const Checkpoint* checkpoint = pipeline_->footage().checkpoint_for(segment_at(pipeline_->clip.request, index).first);
+  const Checkpoint* checkpoint = footage_.checkpoint_for(segment_at(clip_.request, index).first);
   return checkpoint ? std::optional{*checkpoint} : std::nullopt;
 }
 
 std::optional<Checkpoint> Render::scout_past(std::int64_t index, const std::stop_token& stop) {
   std::optional<Checkpoint> way_back = checkpoint_for(index);  // Newer ones may crowd it out of the playback's memory.
-  pipeline_->footage().simulate_to(segment_at(pipeline_->clip.request, index).end, stop);
+  footage_.simulate_to(segment_at(clip_.request, index).end, stop);
   std::optional<Checkpoint> ahead = checkpoint_for(index + 1);
   if (way_back) adopt(std::move(*way_back));
   return ahead;
-}
-
-std::int64_t Render::ticks_passed() const { return pipeline_->footage().ticks_passed(); }
-
-void Render::adopt(Checkpoint checkpoint) { pipeline_->footage().adopt(std::move(checkpoint)); }
-
-void Render::encode_segment(std::int64_t index, PacketSink& sink, const std::stop_token& stop) {
-  pipeline_->encode_segment(index, sink, stop);
 }
 
 bool is_segment(const std::filesystem::path& path, const Scene& scene, const RenderRequest& request,

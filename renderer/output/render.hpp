@@ -22,17 +22,11 @@
 #include <optional>
 #include <stop_token>
 
-#include "protocol/requests/render_request.hpp"
-#include "protocol/scene/scene.hpp"
-#include "renderer/engine/engine.hpp"
-#include "renderer/engine/frame.hpp"
-#include "renderer/engine/readings.hpp"
+#include "renderer/output/codec.hpp"
+#include "renderer/output/footage.hpp"
 #include "renderer/output/output_file.hpp"
-#include "renderer/playback/checkpoints.hpp"
 
 namespace carom {
-
-class PacketSink;
 
 // The frames from `first` up to, but not including, `end`.
 struct Segment {
@@ -56,16 +50,11 @@ struct RenderHooks {
   EventListener on_event;
 };
 
-// Throws `invalid` if this engine cannot do the render. It is quick. Faults point into the scene, or are at /start,
-// /duration or /loop.
-void check_render(const Engine& engine, const Scene& scene, const RenderRequest& request);
-
 // A Render draws on the calling thread, and encodes meanwhile on threads of its own, with the caller's priority.
 // It keeps its simulation between calls, so consecutive segments cost no more than the whole does.
 class Render {
  public:
   Render(const Engine& engine, const Scene& scene, const RenderRequest& request, RenderHooks hooks = {});
-  ~Render();
 
   // Commits `out`.
   void write_whole(OutputFile& out, const std::stop_token& stop = {});
@@ -78,18 +67,24 @@ class Render {
   void encode_segment(std::int64_t index, PacketSink& sink, const std::stop_token& stop = {});
 
   // Says whether a segment can only be reached by simulating all before it. Ask before anything is drawn.
-  bool seeks_by_replaying(const std::stop_token& stop = {});
+  bool seeks_by_replaying(const std::stop_token& stop = {}) { return footage_.playback().seeks_by_replaying(stop); }
   // A checkpoint spares another Render of the same request, on the same build and engine, the simulation up to the
   // segment, as far as this one has been.
   std::optional<Checkpoint> checkpoint_for(std::int64_t index) const;
   // Gives the checkpoint for the segment after `index` before `index` is drawn, which is then simulated twice.
   std::optional<Checkpoint> scout_past(std::int64_t index, const std::stop_token& stop = {});
-  void adopt(Checkpoint checkpoint);
-  std::int64_t ticks_passed() const;
+  void adopt(Checkpoint checkpoint) { footage_.playback().adopt(std::move(checkpoint)); }
+  std::int64_t ticks_passed() const { return footage_.playback().ticks_passed(); }
 
  private:
-  class Pipeline;
-  std::unique_ptr<Pipeline> pipeline_;
+  std::size_t encodings_at_once() const;
+
+  const Clip clip_;
+  const RenderHooks hooks_;
+  Footage footage_;
+  std::size_t threads_;
+  std::unique_ptr<Codec> codec_;
+  std::vector<Frame> frames_;
 };
 
 // Says whether the file is that segment of that render, as this version of Carom makes it. It reads only the heading.

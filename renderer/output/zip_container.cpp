@@ -8,7 +8,7 @@
 #include <utility>
 
 #include "protocol/base/error.hpp"
-#include "renderer/output/codecs.hpp"
+#include "renderer/output/codec.hpp"
 
 namespace carom {
 namespace {

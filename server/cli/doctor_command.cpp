@@ -1,4 +1,4 @@
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <sstream>
@@ -87,14 +87,10 @@ std::optional<int> cuda_device_of(const EngineOptions& options) {
 bool examine_encoders(std::optional<int> cuda_device) {
   print("\nEncoders\n");
   bool all_work = true;
-  std::string built_in;
+  std::vector<std::string_view> built_in;
   for (const FormatTraits& format : formats()) {
     if (format.codec != FormatTraits::Codec::ffmpeg) {
-      built_in += fmt::format("{}{}",
-                              built_in.empty()               ? ""
-                              : &format == &formats().back() ? " and "
-                                                             : ", ",
-                              format.name);
+      built_in.push_back(format.name);
       continue;
     }
     const std::string fault = try_ffmpeg_encoder(format_named(format.name).value());
@@ -103,7 +99,7 @@ bool examine_encoders(std::optional<int> cuda_device) {
     if (!fault.empty()) advice("Use an FFmpeg that was built with it, as Debian's and Ubuntu's are.");
     all_work = all_work && fault.empty();
   }
-  finding("built in", built_in);
+  finding("built in", fmt::format("{} and {}", fmt::join(built_in.begin(), built_in.end() - 1, ", "), built_in.back()));
   if (const std::string fault = nvenc_fault(cuda_device); fault.empty()) {
     finding("NVENC", "works, so live H.264 is encoded on the GPU");
   } else {

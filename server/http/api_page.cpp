@@ -1,9 +1,9 @@
 #include <fmt/format.h>
 
-#include <algorithm>
-#include <cctype>
 #include <vector>
 
+#include <boost/algorithm/string/case_conv.hpp>
+#include <boost/algorithm/string/replace.hpp>
 #include "protocol/base/text.hpp"
 #include "server/http/openapi.hpp"
 
@@ -28,16 +28,9 @@ change changes nothing.</p>
 )";
 
 std::string escaped(std::string_view text) {
-  std::string html;
-  for (const char letter : text) {
-    switch (letter) {
-      case '&': html += "&amp;"; break;
-      case '<': html += "&lt;"; break;
-      case '>': html += "&gt;"; break;
-      case '"': html += "&quot;"; break;
-      default: html += letter;
-    }
-  }
+  static const Fields kEntities{{"&", "&amp;"}, {"<", "&lt;"}, {">", "&gt;"}, {"\"", "&quot;"}};
+  std::string html(text);
+  for (const auto& [sign, entity] : kEntities) boost::replace_all(html, sign, entity);
   return html;
 }
 
@@ -53,11 +46,7 @@ std::string prose(Value text) {
   return html;
 }
 
-std::string uppercase(std::string_view text) {
-  std::string upper(text);
-  for (char& letter : upper) letter = static_cast<char>(std::toupper(static_cast<unsigned char>(letter)));
-  return upper;
-}
+std::string uppercase(std::string_view text) { return boost::to_upper_copy(std::string(text)); }
 
 std::string type_of(Value schema);
 

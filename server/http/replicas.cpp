@@ -10,7 +10,6 @@
 #include "server/http/request_record.hpp"
 #include "server/http/url.hpp"
 #include "server/runtime/crypto.hpp"
-#include "server/runtime/http_client.hpp"
 #include "server/runtime/ip_address.hpp"
 #include "server/runtime/log.hpp"
 #include "server/runtime/notifier.hpp"

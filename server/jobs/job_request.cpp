@@ -84,13 +84,16 @@ Scene checked_scene(Value keys, const SavedSceneLookup& saved, const Engine& eng
   }
 }
 
+void check_count(std::int64_t count, std::string_view things, std::int64_t most, const char* pointer) {
+  if (count <= most) return;
+  throw Error(
+      Fault{pointer, fmt::format("that is {} {}, and a job on this server has at most {}",
+                                 readable(static_cast<double>(count)), things, readable(static_cast<double>(most)))});
+}
+
 // These two return how many steps the work has.
 std::int64_t check_work(const Scene& scene, const RenderRequest& request, const Engine& engine, std::int64_t most) {
-  if (request.frames() > most) {
-    throw Error(Fault{"/duration", fmt::format("that is {} frames, and a job on this server has at most {}",
-                                               readable(static_cast<double>(request.frames())),
-                                               readable(static_cast<double>(most)))});
-  }
+  check_count(request.frames(), "frames", most, "/duration");
   try {
     check_live_keys(engine, scene, {request.width, request.height});
   } catch (const Error& error) {
@@ -101,11 +104,7 @@ std::int64_t check_work(const Scene& scene, const RenderRequest& request, const 
 }
 
 std::int64_t check_work(const Scene& scene, const CsvRequest& request, const Engine& engine, std::int64_t most) {
-  if (request.samples() > most) {
-    throw Error(Fault{
-        "/every", fmt::format("that is {} moments, and a job on this server has at most {}",
-                              readable(static_cast<double>(request.samples())), readable(static_cast<double>(most)))});
-  }
+  check_count(request.samples(), "moments", most, "/every");
   try {
     Run(engine, scene).seek_simulated(request.time);
   } catch (const Error& error) {

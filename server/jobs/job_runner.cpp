@@ -45,7 +45,8 @@ bool JobRunner::is_warming_up() const {
 PartResult JobRunner::write_part() {
   if (const auto* rows = std::get_if<CsvRequest>(&task_.output)) return write_rows(*rows);
   const auto& request = std::get<RenderRequest>(task_.output);
-  if (segment_count(request) == 1) return write_whole(request);
+  if (segment_count(request) == 1)
+    return write_result([&](OutputFile& out) { render(request).write_whole(out, stop_); });
   return claim_->lease.part == Lease::kJoin ? join(request) : write_segment(request);
 }
 
@@ -67,10 +68,6 @@ PartResult JobRunner::write_rows(const CsvRequest& request) {
     out.write(piece);
     out.commit();
   });
-}
-
-PartResult JobRunner::write_whole(const RenderRequest& request) {
-  return write_result([&](OutputFile& out) { render(request).write_whole(out, stop_); });
 }
 
 PartResult JobRunner::write_segment(const RenderRequest& request) {

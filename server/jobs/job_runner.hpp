@@ -47,7 +47,6 @@ class JobRunner {
  private:
   PartResult write_part();
   PartResult write_rows(const CsvRequest& request);
-  PartResult write_whole(const RenderRequest& request);
   PartResult write_segment(const RenderRequest& request);
   PartResult join(const RenderRequest& request);
   PartResult write_result(const std::function<void(OutputFile&)>& fill_and_commit);

@@ -2,7 +2,6 @@
 
 #include <fmt/core.h>
 
-#include "protocol/base/error.hpp"
 #include "protocol/base/text.hpp"
 #include "server/storage/files/job_files.hpp"
 #include "server/storage/retry.hpp"
@@ -63,10 +62,6 @@ Job JobQueue::find(const std::string& id) {
   if (!job) throw no_job(id);
   explain_wait(*job);
   return std::move(*job);
-}
-
-std::optional<Job> JobQueue::find_by_key(const std::string& owner, const std::string& idempotency_key) {
-  return store.find_by_key(owner, idempotency_key);
 }
 
 Page<Job> JobQueue::list(const JobFilter& filter, PageRequest request) {

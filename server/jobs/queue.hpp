@@ -2,12 +2,9 @@
 // the work. If it is this one, changes are only heard of sooner.
 //
 //   JobQueue queue(stores, options);
-//   Job job = queue.submit(make_job(...));  // Routes call this half,
-//   LeaseReaper reaper(queue);              // and these four have threads of their own.
-//   Worker worker(queue, engine, priority);
-//   WebhookSender webhooks(queue, key, root);
-//   Housekeeper housekeeper(queue);
+//   Job job = queue.submit(make_job(...));
 //
+// Workers, the webhook sender, the lease reaper and the housekeeper use it from threads of their own.
 // Any call may wait on storage, so none is made on the network thread. An unknown id throws `not_found`.
 #pragma once
 
@@ -64,7 +61,6 @@ class JobQueue {
   // Returns the job, or the earlier one with its idempotency key. Throws `too_many` at a limit.
   Job submit(const Job& job, std::optional<std::int64_t> most_of_owner = {});
   Job find(const std::string& id);
-  std::optional<Job> find_by_key(const std::string& owner, const std::string& idempotency_key);
   Page<Job> list(const JobFilter& filter, PageRequest request);
   std::optional<std::string> preview_jpeg(const std::string& id);
 

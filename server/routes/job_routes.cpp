@@ -62,7 +62,7 @@ Response submit_job(const Services& services, const Request& request) {
   const Document body = Document::parse(request.body);
   const std::optional<std::string> key = idempotency_key(request);
   const std::optional<std::string> fingerprint = key ? std::optional{fingerprint_of(body)} : std::nullopt;
-  std::optional<Job> job = key ? services.jobs.find_by_key(caller.owner, *key) : std::nullopt;
+  std::optional<Job> job = key ? services.jobs.store.find_by_key(caller.owner, *key) : std::nullopt;
   if (!job) {
     Job made = make_job(with_played_scene(services, request, body), saved_scenes_of(services, caller), services.engine,
                         services.jobs.options);
@@ -112,14 +112,14 @@ void write_events(const Services& services, const Request& request, const Write&
 
 Response events(const Services& services, const Request& request) {
   services.jobs.find(request.path("id"));
-  return {.type = "text/event-stream", .body = StreamBody{[&](const Write& write) {
-                                         try {
-                                           write_events(services, request, write);
-                                         } catch (const Error& error) {
-                                           if (error.code() != ErrorCode::not_found)
-                                             throw;  // A job that is deleted just has no more events.
-                                         }
-                                       }}};
+  const auto follow = [&](const Write& write) {
+    try {
+      write_events(services, request, write);
+    } catch (const Error& error) {
+      if (error.code() != ErrorCode::not_found) throw;  // A job that is deleted just has no more events.
+    }
+  };
+  return {.type = "text/event-stream", .body = StreamBody{follow}};
 }
 
 Response preview(const Services& services, const Request& request) {

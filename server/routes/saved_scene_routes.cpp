@@ -15,7 +15,6 @@ namespace {
 using namespace http;
 
 constexpr const char* kTag = "Scenes";
-constexpr const char* kPath = "/api/v1/scenes/{name}";
 constexpr std::size_t kLongestName = 200;
 
 constexpr std::string_view kSummarySchema = R"({
@@ -38,6 +37,11 @@ std::string find_scene(const Services& services, const Request& request) {
   std::optional<std::string> scene = services.scenes.find(owner_of_scene(request), request.path("name"));
   if (!scene) throw no_scene(request);
   return std::move(*scene);
+}
+
+Response read_scene(const Services& services, const Request& request) {
+  const std::string scene = find_scene(services, request);
+  return json_response(scene).tagged(etag_of(scene));
 }
 
 // A name must come back the same through JSON, which rules out bytes that are not UTF-8, and through a URL.
@@ -102,7 +106,6 @@ void add_saved_scene_routes(Api& api, const Services& services) {
   api.define_list("SavedScene");
   const Fields etag{{"ETag", "Names this version of the scene."}};
   const Fields::value_type if_match{"If-Match", "Refuses the change unless the scene still has this ETag."};
-  const std::vector<Parameter> whose{owner_parameter("Whose scene, for an admin. Unset: the caller's.")};
 
   api.add({.method = "GET",
            .path = "/api/v1/scenes",
@@ -116,55 +119,45 @@ void add_saved_scene_routes(Api& api, const Services& services) {
            .handler = [&](const Request& request) {
              return page_response(services.scenes.list(owner_to_list(request), page_request(request)), summary_json);
            }});
-  api.add({.method = "GET",
-           .path = kPath,
-           .id = "getScene",
-           .tag = kTag,
-           .summary = "Read a saved scene",
-           .query = whose,
-           .outcomes = {{.description = "The scene, with its defaults filled in.", .schema = "Scene", .headers = etag}},
-           .errors = {404},
-           .role = Role::viewer,
-           .links = {LinkKind::visit},
-           .handler = [&](const Request& request) {
-             const std::string scene = find_scene(services, request);
-             return json_response(scene).tagged(etag_of(scene));
-           }});
-  api.add({.method = "PUT",
-           .path = kPath,
-           .id = "saveScene",
-           .tag = kTag,
-           .summary = "Save a scene",
-           .description = "Its name then works wherever a request takes a `scene`, and goes before a preset's.",
-           .query = whose,
-           .headers = {if_match, {"If-None-Match", "`*` refuses to replace a scene of that name."}},
-           .body = scene_body(),
-           .outcomes = {{.description = "It has replaced an earlier one.", .schema = "Scene", .headers = etag},
-                        {.status = 201, .description = "The name is new.", .schema = "Scene", .headers = etag}},
-           .errors = {404, 412, 429},
-           .role = Role::user,
-           .handler = [&](const Request& request) { return save_scene(services, request); }});
-  api.add({.method = "DELETE",
-           .path = kPath,
-           .id = "deleteScene",
-           .tag = kTag,
-           .summary = "Delete a saved scene",
-           .query = whose,
-           .headers = {if_match},
-           .outcomes = {{204, "It is gone, and so are its links. Jobs and sessions keep their own copies."}},
-           .errors = {404, 412},
-           .role = Role::user,
-           .handler = [&](const Request& request) { return delete_scene(services, request); }});
-  api.add({.method = "GET",
-           .path = std::string(kPath) + "/thumbnail.jpg",
-           .id = "getSceneThumbnail",
-           .tag = kTag,
-           .summary = "Get a saved scene's thumbnail",
-           .query = whose,
-           .outcomes = {{.description = "640×400, a few seconds in.", .types = {"image/jpeg"}}},
-           .errors = {404, 422},
-           .role = Role::viewer,
-           .handler = [&](const Request& request) { return thumbnail(services, request); }});
+  const auto add = [&](Route route, Response (*handler)(const Services&, const Request&)) {
+    route.path.insert(0, "/api/v1/scenes/{name}");
+    route.tag = kTag;
+    route.query = {owner_parameter("Whose scene, for an admin. Unset: the caller's.")};
+    route.errors.push_back(404);
+    route.role = route.method == "GET" ? Role::viewer : Role::user;
+    route.handler = std::bind_front(handler, std::cref(services));
+    api.add(std::move(route));
+  };
+  add({.method = "GET",
+       .id = "getScene",
+       .summary = "Read a saved scene",
+       .outcomes = {{.description = "The scene, with its defaults filled in.", .schema = "Scene", .headers = etag}},
+       .links = {LinkKind::visit}},
+      read_scene);
+  add({.method = "PUT",
+       .id = "saveScene",
+       .summary = "Save a scene",
+       .description = "Its name then works wherever a request takes a `scene`, and goes before a preset's.",
+       .headers = {if_match, {"If-None-Match", "`*` refuses to replace a scene of that name."}},
+       .body = scene_body(),
+       .outcomes = {{.description = "It has replaced an earlier one.", .schema = "Scene", .headers = etag},
+                    {.status = 201, .description = "The name is new.", .schema = "Scene", .headers = etag}},
+       .errors = {412, 429}},
+      save_scene);
+  add({.method = "DELETE",
+       .id = "deleteScene",
+       .summary = "Delete a saved scene",
+       .headers = {if_match},
+       .outcomes = {{204, "It is gone, and so are its links. Jobs and sessions keep their own copies."}},
+       .errors = {412}},
+      delete_scene);
+  add({.method = "GET",
+       .path = "/thumbnail.jpg",
+       .id = "getSceneThumbnail",
+       .summary = "Get a saved scene's thumbnail",
+       .outcomes = {{.description = "640×400, a few seconds in.", .types = {"image/jpeg"}}},
+       .errors = {422}},
+      thumbnail);
 }
 
 }  // namespace carom

@@ -1,6 +1,5 @@
 #include <nlohmann/json.hpp>
 
-#include "protocol/requests/messages.hpp"
 #include "renderer/encode/live_encoder.hpp"
 #include "server/http/access.hpp"
 #include "server/http/server.hpp"

@@ -25,8 +25,6 @@ class Quota {
     Share& operator=(const Share&) = delete;
     ~Share() { *used_ -= amount_; }
 
-    std::size_t amount() const { return amount_; }
-
     // Returns false, and changes nothing, if there is not that much.
     bool resize(std::size_t amount) {
       std::size_t used = *used_;

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "protocol/base/error.hpp"
+#include "renderer/output/output_file.hpp"
 #include "server/storage/data_folder.hpp"
 #include "server/storage/files/job_files.hpp"
 #include "server/storage/files/scratch_folder.hpp"

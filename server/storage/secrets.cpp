@@ -44,9 +44,7 @@ class DatabaseSecrets final : public Secrets {
   explicit DatabaseSecrets(Database& database) : db_(database) {}
 
   std::optional<std::string> find(const std::string& name) override {
-    std::optional<std::string> line;
-    db_.run("SELECT value FROM secrets WHERE name = ?", {name}, [&](Database::Row& row) { line = row.text(); });
-    return line;
+    return db_.text("SELECT value FROM secrets WHERE name = ?", {name});
   }
 
   void set(const std::string& name, const std::string& line) override {

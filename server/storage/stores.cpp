@@ -5,7 +5,6 @@
 #include "protocol/base/error.hpp"
 #include "server/runtime/crypto.hpp"
 #include "server/storage/data_folder.hpp"
-#include "server/storage/files/shared_folder_file_store.hpp"
 #include "server/storage/records/grant_store.hpp"
 #include "server/storage/result_migration.hpp"
 #include "server/storage/secrets.hpp"
@@ -50,10 +49,10 @@ Stores::Stores(const StoreOptions& options, Use use) {
   if (use != Use::records)
     files_ = options.storage.empty() ? make_folder_file_store(folder_->path()) : open_storage(options);
   bring_up_to_date(use);
-  jobs_ = make_job_store(*database_);
+  jobs_ = std::make_unique<JobStore>(*database_);
   leases_ = std::make_unique<LeaseStore>(*database_);
-  scenes_ = make_scene_store(*database_);
-  grants_ = make_grant_store(*database_);
+  scenes_ = std::make_unique<SceneStore>(*database_);
+  grants_ = std::make_unique<GrantStore>(*database_);
   if (use != Use::records) check_pairing(options, use);
   if (use == Use::serving) move_results_into_leases(*database_, *files_);
 }

@@ -4,7 +4,6 @@
 //   stores.jobs().find(id);
 #pragma once
 
-#include <filesystem>
 #include <functional>
 #include <memory>
 #include <string>

@@ -1,8 +1,5 @@
 #include "server/storage/files/file_store.hpp"
 
-#include <fcntl.h>
-#include <unistd.h>
-
 #include "protocol/base/error.hpp"
 #include "renderer/output/output_file.hpp"
 
@@ -26,11 +23,7 @@ std::optional<std::uint64_t> copy_file(FileStore& from, const std::string& key, 
   try {
     const std::shared_ptr<const File> file = from.open(key);
     if (!file) return std::nullopt;
-    return to.write(new_key, [&](const std::filesystem::path& path) {
-      OutputFile out(path);
-      file->read(0, file->size(), [&](std::string_view piece) { out.write(piece); });
-      out.commit();
-    });
+    return to.write(new_key, [&](const std::filesystem::path& path) { save_copy(*file, path); });
   } catch (const Error& error) {
     if (error.code() != ErrorCode::not_found) throw;
     return std::nullopt;
@@ -44,11 +37,13 @@ std::int64_t free_bytes_in(const std::filesystem::path& folder) {
                                       : static_cast<std::int64_t>(std::min<std::uintmax_t>(space.available, INT64_MAX));
 }
 
-void sync_folder(const std::filesystem::path& folder) {
-  const int descriptor = ::open(folder.c_str(), O_RDONLY | O_CLOEXEC);
-  if (descriptor < 0) return;
-  ::fsync(descriptor);
-  ::close(descriptor);
+void save_copy(const File& file, const std::filesystem::path& path, const std::stop_token& stop) {
+  OutputFile out(path);
+  file.read(0, file.size(), [&](std::string_view piece) {
+    if (stop.stop_requested()) throw Error(ErrorCode::canceled, "the copy was cut short");
+    out.write(piece);
+  });
+  out.commit();
 }
 
 }  // namespace carom

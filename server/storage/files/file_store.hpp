@@ -63,13 +63,21 @@ std::optional<std::uint64_t> copy_file(FileStore& from, const std::string& key, 
 // Gives the free bytes of the disk that holds the folder, or the greatest number if the disk does not say.
 std::int64_t free_bytes_in(const std::filesystem::path& folder);
 
-// A new name in a folder survives a power cut only after this.
-void sync_folder(const std::filesystem::path& folder);
+// Commits a copy of the file at `path`.
+void save_copy(const File& file, const std::filesystem::path& path, const std::stop_token& stop = {});
 
 // Keys are paths in the folder.
 std::unique_ptr<FileStore> make_folder_file_store(std::filesystem::path folder);
 // Uses s3://bucket/prefix and the AWS_* variables. Files pass through a folder in `scratch`, or if that is empty
 // TMPDIR.
 std::unique_ptr<FileStore> make_s3_file_store(const std::string& url, const std::filesystem::path& scratch);
+
+// The file that says whose storage this is.
+inline constexpr const char* kPairingKey = "database-id";
+
+// Stores in file:///folder. Any fault of the folder is `unavailable`, and so is losing the pairing file once seen.
+// Files pass through a folder in `scratch`, as S3's do.
+std::unique_ptr<FileStore> make_shared_folder_file_store(const std::filesystem::path& folder,
+                                                         const std::filesystem::path& scratch);
 
 }  // namespace carom

@@ -4,6 +4,7 @@
 #include <algorithm>
 
 #include "renderer/encode/disk_full.hpp"
+#include "renderer/output/output_file.hpp"
 #include "server/storage/files/file_store.hpp"
 
 namespace carom {

@@ -10,7 +10,6 @@
 #include "protocol/base/error.hpp"
 #include "server/runtime/crypto.hpp"
 #include "server/runtime/notifier.hpp"
-#include "server/storage/files/s3_xml.hpp"
 
 namespace carom::s3 {
 namespace {

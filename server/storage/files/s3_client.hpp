@@ -6,6 +6,7 @@
 
 #include <map>
 
+#include <pugixml.hpp>
 #include "server/storage/files/s3_location.hpp"
 
 namespace carom::s3 {
@@ -38,5 +39,12 @@ class Client {
  private:
   HttpCall signed_call(const Request& request) const;
 };
+
+// A body that is not XML gives a document without elements.
+inline pugi::xml_document parse_xml(std::string_view body) {
+  pugi::xml_document document;
+  document.load_buffer(body.data(), body.size());
+  return document;
+}
 
 }  // namespace carom::s3

@@ -5,12 +5,10 @@
 #include <sstream>
 
 #include "protocol/base/error.hpp"
-#include "renderer/output/output_file.hpp"
 #include "server/runtime/crypto.hpp"
 #include "server/runtime/log.hpp"
 #include "server/storage/files/file_store.hpp"
 #include "server/storage/files/s3_client.hpp"
-#include "server/storage/files/s3_xml.hpp"
 #include "server/storage/files/scratch_folder.hpp"
 
 namespace carom {
@@ -66,14 +64,12 @@ class S3FileStore final : public FileStore {
     const std::shared_ptr<const File> object = find(key, true, stop);
     if (!object) return nullptr;
     LocalCopy path = scratch_.new_file();
-    OutputFile out(*path);
     try {
-      object->read(0, object->size(), [&](std::string_view piece) { out.write(piece); });
+      save_copy(*object, *path);
     } catch (const Error& error) {
       if (error.code() == ErrorCode::not_found) return nullptr;
       throw;
     }
-    out.commit();
     return path;
   }
 

@@ -1,6 +1,6 @@
 // A folder that may be on another machine, and so may fail for a while or be unmounted. A file is made on the local
 // disk and then copied, which tells the folder's faults from the maker's.
-#include "server/storage/files/shared_folder_file_store.hpp"
+#include "server/storage/files/file_store.hpp"
 
 #include <fmt/core.h>
 
@@ -22,14 +22,7 @@ class SharedFolderFileStore final : public FileStore {
     const LocalCopy made = scratch_.new_file();
     make(*made);
     const DiskFile file(*made);
-    const auto copy = [&](const fs::path& path) {
-      OutputFile out(path);
-      file.read(0, file.size(), [&](std::string_view piece) {
-        if (stop.stop_requested()) throw Error(ErrorCode::canceled, "the copy was cut short");
-        out.write(piece);
-      });
-      out.commit();
-    };
+    const auto copy = [&](const fs::path& path) { save_copy(file, path, stop); };
     return guarded([&] { return files_->write(key, copy); });
   }
 

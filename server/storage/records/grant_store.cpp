@@ -22,108 +22,99 @@ Grant read_grant(Database::Row& row) {
   return grant;
 }
 
-class SqlGrantStore final : public GrantStore {
- public:
-  explicit SqlGrantStore(Database& database) : db_(database) {}
+// Taking turns commits numbers in order, and keeps a token that is being revoked from making a link.
+void take_turn(Database& db) { db.lock("grants"); }
 
-  void add(const Grant& grant) override {
-    db_.write([&] {
-      take_turn();
-      db_.run("DELETE FROM grants WHERE link_kind IS NOT NULL AND expires_at <= now_ms()");
-      if (has(grant.id)) {
-        throw Error(ErrorCode::conflict, fmt::format("a token is called {} already; revoke it first", grant.id));
-      }
-      if (grant.link) check_link(grant);
-      const OwnerQuota& quota = grant.quota;
-      db_.run(
-          "INSERT INTO grants (id, hash, role, owner, max_sessions, max_jobs, max_job_frames, max_disk_bytes, "
-          "created_at, expires_at) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
-          {grant.id, grant.hash, name_of(grant.role), grant.owner, quota.sessions, quota.jobs, quota.job_frames,
-           quota.disk_bytes, grant.created_at, grant.expires_at});
-      if (const auto& link = grant.link) {
-        db_.run("UPDATE grants SET link_kind = ?, link_subject = ?, link_maker = ?, link_visitors = ? WHERE id = ?",
-                {name_of(link->kind), link->subject, link->maker, link->visitors, grant.id});
-      }
-    });
+bool has(Database& db, const std::string& id) { return db.run("SELECT 1 FROM grants WHERE id = ?", {id}) > 0; }
+
+void check_link(Database& db, const Grant& grant) {
+  if (grant.link->maker && !has(db, *grant.link->maker)) {
+    throw Error(ErrorCode::unauthorized, "the token has been revoked");
   }
-
-  std::vector<Grant> all() override {
-    std::vector<Grant> grants;
-    db_.run(
-        "SELECT id, hash, role, owner, max_sessions, max_jobs, max_job_frames, max_disk_bytes, created_at, expires_at, "
-        "link_kind, link_subject, link_maker, link_visitors FROM grants ORDER BY number",
-        {}, [&](Database::Row& row) { grants.push_back(read_grant(row)); });
-    return grants;
+  if (db.integer("SELECT count(*) FROM grants WHERE link_kind IS NOT NULL AND owner = ?", {grant.owner}) >=
+      GrantStore::kMostLinks) {
+    throw Error(ErrorCode::too_many, fmt::format("an owner has at most {} links; revoke one", GrantStore::kMostLinks));
   }
+}
 
-  // Numbers only rise, so with the same highest one no row has come, and with the same count too none has gone.
-  Revision revision() override {
-    Revision revision{};
-    db_.run(
-        "SELECT max(number), count(*), (SELECT max(number) FROM ended_logins), (SELECT count(*) FROM ended_logins) "
-        "FROM grants",
-        {}, [&](Database::Row& row) {
-          for (std::int64_t& number : revision) number = row.integer().value_or(0);
-        });
-    return revision;
-  }
-
-  bool remove_token(const std::string& name) override {
-    return remove("DELETE FROM grants WHERE (id = ?1 AND link_kind IS NULL) OR link_maker = ?1 RETURNING id", {name});
-  }
-
-  void remove_link(const std::string& id) override {
-    remove("DELETE FROM grants WHERE id = ? AND link_kind IS NOT NULL", {id});
-  }
-
-  void remove_links_to_scene(const std::string& owner, const std::string& name) override {
-    remove("DELETE FROM grants WHERE link_kind = 'visit' AND owner = ? AND link_subject = ?", {owner, name});
-  }
-
-  void end_login(const std::string& id, const std::string& hash, Timestamp expiry) override {
-    db_.write_even_if_full([&] {
-      take_turn();
-      db_.run("INSERT INTO ended_logins (id, hash, expires_at) VALUES (?, ?, ?) ON CONFLICT (id) DO NOTHING",
-              {id, hash, expiry});
-      db_.run(
-          "DELETE FROM ended_logins WHERE expires_at <= now_ms() OR (hash = ?1 AND number <= "
-          "(SELECT number FROM ended_logins WHERE hash = ?1 ORDER BY number DESC LIMIT 1 OFFSET ?2))",
-          {hash, kMostEndedLogins});
-    });
-  }
-
-  std::vector<std::string> ended_logins() override { return db_.texts("SELECT id FROM ended_logins"); }
-
- private:
-  // Taking turns commits numbers in order, and keeps a token that is being revoked from making a link.
-  void take_turn() { db_.lock("grants"); }
-
-  bool has(const std::string& id) { return db_.run("SELECT 1 FROM grants WHERE id = ?", {id}) > 0; }
-
-  void check_link(const Grant& grant) {
-    if (grant.link->maker && !has(*grant.link->maker)) {
-      throw Error(ErrorCode::unauthorized, "the token has been revoked");
-    }
-    if (db_.integer("SELECT count(*) FROM grants WHERE link_kind IS NOT NULL AND owner = ?", {grant.owner}) >=
-        kMostLinks) {
-      throw Error(ErrorCode::too_many, fmt::format("an owner has at most {} links; revoke one", kMostLinks));
-    }
-  }
-
-  bool remove(std::string_view sql, const Database::Arguments& arguments) {
-    bool gave_rows = false;
-    db_.write_even_if_full([&] {
-      take_turn();
-      gave_rows = db_.run(sql, arguments) > 0;
-    });
-    return gave_rows;
-  }
-
-  Database& db_;
-};
+bool delete_grants(Database& db, std::string_view sql, const Database::Arguments& arguments) {
+  bool gave_rows = false;
+  db.write_even_if_full([&] {
+    take_turn(db);
+    gave_rows = db.run(sql, arguments) > 0;
+  });
+  return gave_rows;
+}
 
 }  // namespace
 
-std::unique_ptr<GrantStore> make_grant_store(Database& database) { return std::make_unique<SqlGrantStore>(database); }
+void GrantStore::add(const Grant& grant) {
+  db_.write([&] {
+    take_turn(db_);
+    db_.run("DELETE FROM grants WHERE link_kind IS NOT NULL AND expires_at <= now_ms()");
+    if (has(db_, grant.id)) {
+      throw Error(ErrorCode::conflict, fmt::format("a token is called {} already; revoke it first", grant.id));
+    }
+    if (grant.link) check_link(db_, grant);
+    const OwnerQuota& quota = grant.quota;
+    db_.run(
+        "INSERT INTO grants (id, hash, role, owner, max_sessions, max_jobs, max_job_frames, max_disk_bytes, "
+        "created_at, expires_at) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+        {grant.id, grant.hash, name_of(grant.role), grant.owner, quota.sessions, quota.jobs, quota.job_frames,
+         quota.disk_bytes, grant.created_at, grant.expires_at});
+    if (const auto& link = grant.link) {
+      db_.run("UPDATE grants SET link_kind = ?, link_subject = ?, link_maker = ?, link_visitors = ? WHERE id = ?",
+              {name_of(link->kind), link->subject, link->maker, link->visitors, grant.id});
+    }
+  });
+}
+
+std::vector<Grant> GrantStore::all() {
+  std::vector<Grant> grants;
+  db_.run(
+      "SELECT id, hash, role, owner, max_sessions, max_jobs, max_job_frames, max_disk_bytes, created_at, expires_at, "
+      "link_kind, link_subject, link_maker, link_visitors FROM grants ORDER BY number",
+      {}, [&](Database::Row& row) { grants.push_back(read_grant(row)); });
+  return grants;
+}
+
+// Numbers only rise, so with the same highest one no row has come, and with the same count too none has gone.
+GrantStore::Revision GrantStore::revision() {
+  Revision revision{};
+  db_.run(
+      "SELECT max(number), count(*), (SELECT max(number) FROM ended_logins), (SELECT count(*) FROM ended_logins) "
+      "FROM grants",
+      {}, [&](Database::Row& row) {
+        for (std::int64_t& number : revision) number = row.integer().value_or(0);
+      });
+  return revision;
+}
+
+bool GrantStore::remove_token(const std::string& name) {
+  return delete_grants(db_, "DELETE FROM grants WHERE (id = ?1 AND link_kind IS NULL) OR link_maker = ?1 RETURNING id",
+                       {name});
+}
+
+void GrantStore::remove_link(const std::string& id) {
+  delete_grants(db_, "DELETE FROM grants WHERE id = ? AND link_kind IS NOT NULL", {id});
+}
+
+void GrantStore::remove_links_to_scene(const std::string& owner, const std::string& name) {
+  delete_grants(db_, "DELETE FROM grants WHERE link_kind = 'visit' AND owner = ? AND link_subject = ?", {owner, name});
+}
+
+void GrantStore::end_login(const std::string& id, const std::string& hash, Timestamp expiry) {
+  db_.write_even_if_full([&] {
+    take_turn(db_);
+    db_.run("INSERT INTO ended_logins (id, hash, expires_at) VALUES (?, ?, ?) ON CONFLICT (id) DO NOTHING",
+            {id, hash, expiry});
+    db_.run(
+        "DELETE FROM ended_logins WHERE expires_at <= now_ms() OR (hash = ?1 AND number <= "
+        "(SELECT number FROM ended_logins WHERE hash = ?1 ORDER BY number DESC LIMIT 1 OFFSET ?2))",
+        {hash, kMostEndedLogins});
+  });
+}
+
+std::vector<std::string> GrantStore::ended_logins() { return db_.texts("SELECT id FROM ended_logins"); }
 
 }  // namespace carom

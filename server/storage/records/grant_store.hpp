@@ -1,8 +1,6 @@
 // Named tokens and share links. It makes the same promises as the job store, and never sees a secret.
 #pragma once
 
-#include <memory>
-
 #include "server/storage/records/records.hpp"
 
 namespace carom {
@@ -49,24 +47,25 @@ class GrantStore {
   // A revision differs after any change.
   using Revision = std::array<std::int64_t, 4>;
 
-  virtual ~GrantStore() = default;
+  explicit GrantStore(Database& database) : db_(database) {}
 
   // Throws `conflict` if the id is taken, `unauthorized` if a link's maker is gone, and `too_many` past kMostLinks.
   // Expired links go, whereas an expired token stays until it is revoked.
-  virtual void add(const Grant& grant) = 0;
-  virtual std::vector<Grant> all() = 0;  // Oldest first.
-  virtual Revision revision() = 0;
+  void add(const Grant& grant);
+  std::vector<Grant> all();  // Oldest first.
+  Revision revision();
 
   // Also removes the links that the token made. Returns false if there is no such token.
-  virtual bool remove_token(const std::string& name) = 0;
-  virtual void remove_link(const std::string& id) = 0;
-  virtual void remove_links_to_scene(const std::string& owner, const std::string& name) = 0;
+  bool remove_token(const std::string& name);
+  void remove_link(const std::string& id);
+  void remove_links_to_scene(const std::string& owner, const std::string& name);
 
   // Remembers until `expiry` that a login with the grant of that hash was signed out.
-  virtual void end_login(const std::string& id, const std::string& hash, Timestamp expiry) = 0;
-  virtual std::vector<std::string> ended_logins() = 0;
-};
+  void end_login(const std::string& id, const std::string& hash, Timestamp expiry);
+  std::vector<std::string> ended_logins();
 
-std::unique_ptr<GrantStore> make_grant_store(Database& database);
+ private:
+  Database& db_;
+};
 
 }  // namespace carom

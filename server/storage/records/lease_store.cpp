@@ -288,10 +288,7 @@ bool LeaseStore::has_other_worker(const Lease& lease, const std::string& worker)
 }
 
 std::optional<std::string> LeaseStore::checkpoint_of(std::int64_t job, std::int64_t segment) {
-  std::optional<std::string> lease;
-  db_.run("SELECT checkpoint FROM job_parts WHERE job = ? AND part = ?", {job, segment},
-          [&](Database::Row& row) { lease = row.text(); });
-  return lease;
+  return db_.text("SELECT checkpoint FROM job_parts WHERE job = ? AND part = ?", {job, segment});
 }
 
 std::vector<std::string> LeaseStore::segments_of(std::int64_t job) {
@@ -327,10 +324,7 @@ void LeaseStore::store_preview(const Lease& lease, const std::string& jpeg) {
 }
 
 std::optional<std::string> LeaseStore::preview(const std::string& job_id) {
-  std::optional<std::string> jpeg;
-  db_.run("SELECT jpeg FROM job_previews JOIN jobs ON number = job WHERE id = ?", {job_id},
-          [&](Database::Row& row) { jpeg = row.text(); });
-  return jpeg;
+  return db_.text("SELECT jpeg FROM job_previews JOIN jobs ON number = job WHERE id = ?", {job_id});
 }
 
 Backlog LeaseStore::backlog() {

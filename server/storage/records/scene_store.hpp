@@ -2,7 +2,6 @@
 #pragma once
 
 #include <functional>
-#include <memory>
 
 #include "server/storage/records/records.hpp"
 
@@ -15,16 +14,17 @@ class SceneStore {
   // Sees the scene that has the name now, in the same atomic step as the change, and throws to refuse.
   using Guard = std::function<void(const std::optional<std::string>& present)>;
 
-  virtual ~SceneStore() = default;
+  explicit SceneStore(Database& database) : db_(database) {}
 
-  virtual std::optional<std::string> find(const std::string& owner, const std::string& name) = 0;
-  virtual Page<SceneSummary> list(const std::optional<std::string>& owner,
-                                  PageRequest page) = 0;  // No owner means everyone.
-  virtual void save(const SceneSummary& summary, const std::string& scene, const Guard& guard) = 0;
-  virtual void remove(const std::string& owner, const std::string& name, const Guard& guard) = 0;
-  virtual std::int64_t bytes_of(const std::string& owner) = 0;
+  std::optional<std::string> find(const std::string& owner, const std::string& name);
+  // No owner means everyone.
+  Page<SceneSummary> list(const std::optional<std::string>& owner, PageRequest request);
+  void save(const SceneSummary& summary, const std::string& scene, const Guard& guard);
+  void remove(const std::string& owner, const std::string& name, const Guard& guard);
+  std::int64_t bytes_of(const std::string& owner);
+
+ private:
+  Database& db_;
 };
-
-std::unique_ptr<SceneStore> make_scene_store(Database& database);
 
 }  // namespace carom

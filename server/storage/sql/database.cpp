@@ -18,6 +18,12 @@ std::optional<std::int64_t> Database::integer(std::string_view sql, const Argume
   return found;
 }
 
+std::optional<std::string> Database::text(std::string_view sql, const Arguments& arguments) {
+  std::optional<std::string> found;
+  run(sql, arguments, [&](Row& row) { found = row.text(); });
+  return found;
+}
+
 std::vector<std::string> Database::texts(std::string_view sql, const Arguments& arguments) {
   std::vector<std::string> found;
   run(sql, arguments, [&](Row& row) { found.push_back(row.text().value()); });

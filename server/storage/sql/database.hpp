@@ -74,6 +74,7 @@ class Database {
   }
   // These give the first column of the only row, or of each.
   std::optional<std::int64_t> integer(std::string_view sql, const Arguments& arguments = {});
+  std::optional<std::string> text(std::string_view sql, const Arguments& arguments = {});
   std::vector<std::string> texts(std::string_view sql, const Arguments& arguments = {});
 
   // Runs one transaction, which is durable when this returns. Inside another it is part of that one.

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <boost/locale/utf.hpp>
 #include <charconv>
 
 namespace carom::postgres {
@@ -10,25 +11,12 @@ namespace {
 
 constexpr char kEscape = '\x1b';
 
-// Gives the length of the first character, or 0 if that is invalid: see table 3-7 of the Unicode standard.
+// Gives the length of the first character, or 0 if that is invalid.
 std::size_t character_length(std::string_view bytes) {
-  const auto is_within = [&](std::size_t index, int low, int high) {
-    const int byte = index < bytes.size() ? static_cast<unsigned char>(bytes[index]) : -1;
-    return byte >= low && byte <= high;
-  };
-  const int lead = static_cast<unsigned char>(bytes.front());
-  if (lead < 0x80) return 1;
-  if (lead < 0xc2 || lead > 0xf4) return 0;
-  const std::size_t length = 2 + (lead >= 0xe0) + (lead >= 0xf0);
-  int low = 0x80, high = 0xbf;
-  if (lead == 0xe0) low = 0xa0;
-  if (lead == 0xf0) low = 0x90;
-  if (lead == 0xed) high = 0x9f;
-  if (lead == 0xf4) high = 0x8f;
-  for (std::size_t index = 2; index < length; ++index) {
-    if (!is_within(index, 0x80, 0xbf)) return 0;
-  }
-  return is_within(1, low, high) ? length : 0;
+  namespace utf = boost::locale::utf;
+  const char* end = bytes.data();
+  const utf::code_point character = utf::utf_traits<char>::decode(end, bytes.data() + bytes.size());
+  return utf::is_valid_codepoint(character) ? static_cast<std::size_t>(end - bytes.data()) : 0;
 }
 
 }  // namespace

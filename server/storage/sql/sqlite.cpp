@@ -7,6 +7,7 @@
 #include <mutex>
 #include <span>
 
+#include <boost/algorithm/string/erase.hpp>
 #include "protocol/base/embedded_file.hpp"
 #include "protocol/base/error.hpp"
 #include "server/storage/sql/database.hpp"
@@ -57,12 +58,7 @@ int bind_argument(sqlite3_stmt* statement, int index, const Database::Argument& 
 }
 
 std::string without_row_locks(std::string sql) {
-  constexpr std::string_view kLock = " FOR UPDATE", kSkip = " SKIP LOCKED";
-  for (std::size_t start = sql.find(kLock); start != std::string::npos; start = sql.find(kLock, start)) {
-    std::size_t end = start + kLock.size();
-    if (sql.compare(end, kSkip.size(), kSkip) == 0) end += kSkip.size();
-    sql.erase(start, end - start);
-  }
+  for (const char* lock : {" FOR UPDATE SKIP LOCKED", " FOR UPDATE"}) boost::erase_all(sql, lock);
   return sql;
 }
 
