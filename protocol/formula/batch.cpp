@@ -58,12 +58,25 @@ CAROM_CLONED void run_lanes(const Instruction& instruction, double* out, std::si
   }
 }
 
-CAROM_CLONED void fill_lanes(double* out, std::size_t count, double value) {
-#pragma omp simd
-  for (std::size_t i = 0; i < count; ++i) out[i] = value;
+CAROM_CLONED void copy_lanes(double* out, std::size_t count, Column from) {
+  if (from.is_shared || from.values != out) map(out, count, from, {out}, [](double value, double) { return value; });
 }
 
 struct Temporary {
+  void compute(const Instruction& instruction, double* out, std::size_t count, Column a, Column b, Column c) {
+    values = out;
+    is_shared = a.is_shared && b.is_shared && c.is_shared;
+    if (is_shared) {
+      *out = evaluate(instruction, *a.values, *b.values, *c.values);
+    } else if (instruction.operation == Operation::select && a.is_shared) {
+      const Column chosen = is_true(*a.values) ? b : c;
+      is_shared = chosen.is_shared;
+      std::memmove(out, chosen.values, (is_shared ? 1 : count) * sizeof(double));
+    } else {
+      run_lanes(instruction, out, count, a, b, c);
+    }
+  }
+
   alignas(32) double room[kLanes];
   double* values;
   bool is_shared;
@@ -83,26 +96,12 @@ void Program::run(const Column* inputs, double* const* out, std::size_t count) c
       return variable.is_shared ? variable : Column{variable.values + first};
     };
     for (const Instruction& instruction : instructions) {
-      const Column a = column(instruction.operands[0]), b = column(instruction.operands[1]),
-                   c = column(instruction.operands[2]);
-      auto& [room, values, is_shared] = held[instruction.target];
-      values = instruction.result ? out[*instruction.result] + first : room;
-      is_shared = a.is_shared && b.is_shared && c.is_shared;
-      if (is_shared) {
-        *values = evaluate(instruction, *a.values, *b.values, *c.values);
-      } else if (instruction.operation == Operation::select && a.is_shared) {
-        const Column chosen = is_true(*a.values) ? b : c;
-        is_shared = chosen.is_shared;
-        std::memmove(values, chosen.values, (is_shared ? 1 : lanes) * sizeof(double));
-      } else {
-        run_lanes(instruction, values, lanes, a, b, c);
-      }
+      const auto& [a, b, c] = instruction.operands;
+      Temporary& target = held[instruction.target];
+      target.compute(instruction, instruction.result ? out[*instruction.result] + first : target.room, lanes, column(a),
+                     column(b), column(c));
     }
-    for (std::size_t i = 0; i < results.size(); ++i) {
-      const Column result = column(results[i]);
-      if (result.is_shared) fill_lanes(out[i] + first, lanes, *result.values);
-      if (!result.is_shared && result.values != out[i] + first) std::copy_n(result.values, lanes, out[i] + first);
-    }
+    for (std::size_t i = 0; i < results.size(); ++i) copy_lanes(out[i] + first, lanes, column(results[i]));
   }
 }
 

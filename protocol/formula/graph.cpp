@@ -59,6 +59,20 @@ const std::vector<Formula>* partials_of(const Term& term) {
   return found == kCompiled.end() ? nullptr : &found->second;
 }
 
+// What these parts of its operands add to a term, or 0 if it is not linear in them. A free operand is not split.
+Node share_of(Graph& graph, const Term& term, std::array<Node, 3> parts, bool is_first_free, bool is_second_free) {
+  const auto [a, b, c] = parts;
+  if (term.is(Operation::add)) return graph.plus(a, b);
+  if (term.is(Operation::subtract)) return graph.minus(a, b);
+  if (term.is(Operation::negate)) return graph.minus(Graph::kZero, a);
+  if (term.is(Operation::multiply) && is_first_free) return graph.times(term.operands[0], b);
+  if (term.is(Operation::multiply) && is_second_free) return graph.times(a, term.operands[1]);
+  if (term.is(Operation::divide) && is_second_free && a != Graph::kZero)
+    return graph.rebuilt(term, {a, term.operands[1]});
+  if (term.is(Operation::select) && is_first_free) return b == c ? b : graph.rebuilt(term, {term.operands[0], b, c});
+  return Graph::kZero;
+}
+
 // Rewrites one term whose operands are frozen already.
 struct Freezer {
   Node side_of(Node guard, bool counts) {
@@ -223,20 +237,12 @@ std::pair<Node, Node> Graph::split(Node root, std::uint32_t variables) {
   using Parts = std::pair<Node, Node>;
   return fold<Parts>(root, [&](Node node, const Term& term, std::array<Parts, 3> parts) -> Parts {
     if ((term.variables & variables) == 0) return {node, kZero};
-    const auto is_free = [&](int operand) { return parts[operand].second == kZero; };
-    const auto part = [&](Node Parts::* which) {
-      const Node a = parts[0].*which, b = parts[1].*which, c = parts[2].*which;
-      if (term.is(Operation::add)) return plus(a, b);
-      if (term.is(Operation::subtract)) return minus(a, b);
-      if (term.is(Operation::negate)) return minus(kZero, a);
-      if (term.is(Operation::multiply) && is_free(0)) return times(term.operands[0], b);
-      if (term.is(Operation::multiply) && is_free(1)) return times(a, term.operands[1]);
-      if (term.is(Operation::divide) && is_free(1)) return a == kZero ? a : rebuilt(term, {a, term.operands[1]});
-      if (term.is(Operation::select) && is_free(0)) return b == c ? b : rebuilt(term, {term.operands[0], b, c});
-      return kZero;
+    const auto [a, b, c] = parts;
+    const auto part = [&](std::array<Node, 3> operands) {
+      return share_of(*this, term, operands, a.second == kZero, b.second == kZero);
     };
-    const Node free = part(&Parts::first);
-    return {free, free == kZero ? node : part(&Parts::second)};
+    const Node free = part({a.first, b.first, c.first});
+    return {free, free == kZero ? node : part({a.second, b.second, c.second})};
   });
 }
 

@@ -48,7 +48,7 @@ class Constraints {
   }
   std::span<LinkRow> links() { return {links_.data(), system_.group->layout.links.size()}; }
   // By how much a link's ends part faster than its target, once both are finished.
-  double excess(std::size_t link) const;
+  double excess(std::size_t i) const;
 
   enum class Held { contacts, all_on_ground, nothing };
 

@@ -13,7 +13,7 @@ namespace carom::mechanics {
 struct GroundRow {
   glm::vec2 place, across;      // At the first pixel, and from one pixel to the next.
   glm::vec2 down, down_across;  // From one row to the next, and how that changes along the row.
-  glm::vec2 middle;             // Of the ruled patch.
+  glm::vec2 middle;             // The middle of the ruled patch.
   float per_radius_squared, half_width, floor_alpha, line_alpha;
   glm::vec3 paint;
 };

@@ -208,9 +208,11 @@ std::optional<std::size_t> Stepper::overstrained_link() {
     }
     const std::vector<double> asked(y + rows, y + 2 * rows);
     constraints.project_velocities(y);
-    const auto rank = [&](std::size_t i) { return system_.state->is_taut[i] && constraints.links()[i].is_redundant; };
+    const auto is_suspect = [&](std::size_t i) {
+      return system_.state->is_taut[i] && constraints.links()[i].is_redundant && constraints.links()[i].compliance > 0;
+    };
     std::size_t suspect = 0;
-    while (suspect < layout.links.size() && !(rank(suspect) && constraints.links()[suspect].compliance > 0)) ++suspect;
+    while (suspect < layout.links.size() && !is_suspect(suspect)) ++suspect;
     const auto size_of = [&](auto part) {
       double sum = 0;
       for (std::size_t i = 0; i < rows; ++i) sum += part(i) * part(i);

@@ -54,25 +54,28 @@ void Settler::choose_sides(std::size_t lane, double time, const double* y, bool 
   }
 }
 
+// Lifts what is below the ground, and tightens each rope that is too long. Returns whether that changed nothing.
+bool Settler::meet_limits(double* y) {
+  const std::vector<Link>& links = system_.group->layout.links;
+  bool were_met = true;
+  for (std::size_t lane = 0; system_.model->ground && lane < system_.count; ++lane) {
+    double& z = y[2 * system_.count + lane];
+    if (z < 0 && can_fall(lane)) were_met &= std::exchange(z, 0) > -1e-12;
+  }
+  dynamics_.constraints.aim(y);
+  for (std::size_t i = 0; i < links.size(); ++i) {
+    const double distance = dynamics_.constraints.links()[i].distance;
+    if (distance > links[i].length * (1 + 1e-12)) were_met &= std::exchange(system_.state->is_taut[i], 1) != 0;
+    if (links[i].is_rope && distance < links[i].length * (1 - 1e-9)) system_.state->is_taut[i] = 0;
+  }
+  return were_met;
+}
+
 void Settler::restore_lengths(double* y, Failures& failures) {
   const std::vector<Link>& links = system_.group->layout.links;
   Constraints& constraints = dynamics_.constraints;
   std::optional<std::size_t> culprit;
-  for (int round = 0;; ++round) {
-    bool is_done = round > 0;
-    for (std::size_t lane = 0; system_.model->ground && lane < system_.count; ++lane) {
-      double& z = y[2 * system_.count + lane];
-      if (z < 0 && can_fall(lane)) is_done = std::exchange(z, 0) > -1e-12 && is_done;
-    }
-    if (links.empty()) return;
-    constraints.aim(y);
-    for (std::size_t i = 0; i < links.size(); ++i) {
-      if (constraints.links()[i].distance > links[i].length * (1 + 1e-12))
-        is_done = std::exchange(system_.state->is_taut[i], 1) && is_done;
-      if (links[i].is_rope && constraints.links()[i].distance < links[i].length * (1 - 1e-9))
-        system_.state->is_taut[i] = 0;
-    }
-    if (is_done || round == 8) break;
+  for (int round = 0; (!meet_limits(y) || round == 0) && !links.empty() && round < 8; ++round) {
     const std::vector<double> before(y, y + 3 * system_.count);
     if (!(culprit = constraints.project_positions(y, Constraints::Held::all_on_ground))) continue;
     std::ranges::copy(before, y);
@@ -110,10 +113,38 @@ void Settler::collide(double* y, const double* f) {
   }
 }
 
-void Settler::collide_linked(double* y) {
+// Finds the velocities `after` the impulses, and changes the contacts and ropes that are wrong. Returns whether any
+// was.
+bool Settler::revise_impulses(const double* y, std::vector<Place>& after, double noise, bool is_bold) {
   const std::vector<Link>& links = system_.group->layout.links;
   Constraints& constraints = dynamics_.constraints;
   std::vector<std::uint8_t>& is_taut = system_.state->is_taut;
+  constraints.clear();
+  for (std::size_t lane = 0; lane < system_.count; ++lane) {
+    constraints.begin(lane, system_.second(y, lane));
+    if (contacts_[lane].is_pressed) constraints.hold(lane, kUp, kUp, contacts_[lane].rebound);
+  }
+  constraints.solve_links();
+  int changes = 0;
+  const auto flips = [&](bool is_wrong) { return is_wrong && (changes++ == 0 || is_bold); };
+  for (std::size_t lane = 0; lane < system_.count; ++lane) {
+    after[lane] = constraints.finish(lane);
+    Contact& contact = contacts_[lane];
+    if (!contact.is_touching || !is_linked(lane)) continue;
+    contact.is_pressed ^= flips(contact.is_pressed ? constraints.rows(lane)[0].amount < -noise * system_.mass(lane)
+                                                   : after[lane].z < contact.rebound - noise);
+  }
+  for (std::size_t i = 0; i < links.size(); ++i) {
+    const Constraints::LinkRow& row = constraints.links()[i];
+    if (links[i].is_rope && is_stretched_[i])
+      is_taut[i] ^= flips(is_taut[i] ? row.tension * row.compliance < -noise : constraints.excess(i) > noise);
+  }
+  return changes > 0;
+}
+
+void Settler::collide_linked(double* y) {
+  const std::vector<Link>& links = system_.group->layout.links;
+  Constraints& constraints = dynamics_.constraints;
   constraints.aim(y);
   double noise = 0;
   for (std::size_t i = 3 * system_.count; i < 6 * system_.count; ++i) noise = std::max(noise, 1e-13 * std::abs(y[i]));
@@ -121,28 +152,7 @@ void Settler::collide_linked(double* y) {
   for (std::size_t i = 0; i < links.size(); ++i)
     is_stretched_[i] = constraints.links()[i].distance >= links[i].length * (1 - 1e-9);
   std::vector<Place> after(system_.count);
-  for (int round = 0, changes = 1; changes > 0 && round < kMostRounds; ++round) {
-    constraints.clear();
-    for (std::size_t lane = 0; lane < system_.count; ++lane) {
-      constraints.begin(lane, system_.second(y, lane));
-      if (contacts_[lane].is_pressed) constraints.hold(lane, kUp, kUp, contacts_[lane].rebound);
-    }
-    constraints.solve_links();
-    changes = 0;
-    const auto flips = [&](bool is_wrong) { return is_wrong && (changes++ == 0 || round < kBoldRounds); };
-    for (std::size_t lane = 0; lane < system_.count; ++lane) {
-      after[lane] = constraints.finish(lane);
-      Contact& contact = contacts_[lane];
-      if (!contact.is_touching || !is_linked(lane)) continue;
-      contact.is_pressed ^= flips(contact.is_pressed ? constraints.rows(lane)[0].amount < -noise * system_.mass(lane)
-                                                     : after[lane].z < contact.rebound - noise);
-    }
-    for (std::size_t i = 0; i < links.size(); ++i) {
-      const Constraints::LinkRow& row = constraints.links()[i];
-      if (links[i].is_rope && is_stretched_[i])
-        is_taut[i] ^= flips(is_taut[i] ? row.tension * row.compliance < -noise : constraints.excess(i) > noise);
-    }
-  }
+  for (int round = 0; round < kMostRounds && revise_impulses(y, after, noise, round < kBoldRounds);) ++round;
   for (std::size_t lane = 0; lane < system_.count; ++lane) system_.set_second(y, lane, after[lane]);
   for (std::size_t i = 0; i < links.size(); ++i) {
     const double slow = std::max({contacts_[links[i].from].slow, contacts_[links[i].to].slow, noise});

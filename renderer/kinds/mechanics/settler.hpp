@@ -35,8 +35,10 @@ class Settler {
   double guard(std::size_t lane, std::size_t index, double time, const double* y);
 
   void choose_sides(std::size_t lane, double time, const double* y, bool may_slide);
+  bool meet_limits(double* y);
   void restore_lengths(double* y, Failures& failures);
   void collide(double* y, const double* f);
+  bool revise_impulses(const double* y, std::vector<Place>& after, double noise, bool is_bold);
   void collide_linked(double* y);
   void bring_to_rest(std::size_t lane, double time, double* y);
   void choose_friction(std::size_t lane, const double* y);

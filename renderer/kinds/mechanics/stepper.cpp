@@ -217,6 +217,10 @@ bool Stepper::try_implicit_step(double limit) {
 
 void Stepper::choose_next_step(double error) {
   GroupState::Progress& now = progress();
+  if (system_.has_fixed_steps()) {
+    now.next_length = error <= 1 ? std::min(2 * now.next_length, system_.model->dt) : step().at.length / 2;
+    return;
+  }
   const double root = std::sqrt(std::sqrt(error));
   now.next_length = step().at.length * std::clamp(0.9 / (now.is_stiff ? root : std::sqrt(root)), 0.2, 8.0);
   if (error <= 1) ++now.steps_of_method;
@@ -238,15 +242,10 @@ bool Stepper::integrate(double limit, double target) {
     const double length = std::max(now.next_length, shortest);
     set_end(is_retry ? std::min(start + length, limit) : first_end(limit));
     const double error = attempt(is_searched || step().at.end > target);
-    if (system_.has_fixed_steps()) {
-      now.next_length = error <= 1 ? std::min(2 * length, system_.model->dt) : step().at.length / 2;
-    } else {
-      choose_next_step(error);
-      // A step that the limit has cut says little about the next.
-      if (error <= 1)
-        now.next_length = is_retry ? std::min(now.next_length, length)
-                                   : std::max(now.next_length, step().at.end == limit ? length : 0);
-    }
+    choose_next_step(error);
+    if (error <= 1 && is_retry && !system_.has_fixed_steps()) now.next_length = std::min(now.next_length, length);
+    // A step that the limit has cut says little about the next.
+    if (error <= 1 && !is_retry && step().at.end == limit) now.next_length = std::max(now.next_length, length);
     if (error <= 1) return true;
     // Shorter steps would be stable, and would carry a particle that has been flung away on for ever.
     const bool has_run_away = system_.has_fixed_steps() &&

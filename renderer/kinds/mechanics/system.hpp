@@ -92,29 +92,29 @@ class System {
   void set_second(double* y, std::size_t lane, Place value) const { set_first(y + 3 * count, lane, value); }
 
   // 1 along each axis on which dry friction can hold the lane, and 0 along the others.
-  Place friction_axes(std::size_t lane) const;
+  Place friction_axes(std::size_t index) const;
   // The speed below which the lane creeps.
-  double creep(std::size_t lane) const;
+  double creep(std::size_t index) const;
   // How far a linked lane may dip into the ground. A pendulum that only grazes it must not jam.
-  double leeway(std::size_t lane) const;
+  double leeway(std::size_t index) const;
   // Where the guard of a lane's switch agrees with its side.
-  Range range_of_side(std::size_t lane, std::size_t index) const;
+  Range range_of_side(std::size_t index, std::size_t which) const;
 
   // The inputs of a lane's law. They last until the next call.
-  double* law_inputs(std::size_t lane, double time, const double* y);
+  double* law_inputs(std::size_t index, double time, const double* y);
   // The same within the step. Only the variables in `needed` are sure to be filled in.
   template <class When>
-  NumberAt<When>* law_inputs(std::size_t lane, When when, std::uint32_t needed);
+  NumberAt<When>* law_inputs(std::size_t index, When when, std::uint32_t needed);
   // A lane's kForceVariables within the step, but for the speed.
   template <class When>
-  NumberAt<When>* variables(std::size_t lane, When when, std::uint32_t needed);
+  NumberAt<When>* variables(std::size_t index, When when, std::uint32_t needed);
 
-  Motion path_at(std::size_t lane, double time);
+  Motion path_at(std::size_t index, double time);
 
   // Fills the rows of `y`, and the accelerations of `f`, from the step.
   void read(double time, double* y, double* f);
 
-  void report(std::size_t lane, double time, Place position, Place velocity, Event event) const;
+  void report(std::size_t index, double time, Place r, Place v, Event event) const;
 
   const Model* model = nullptr;
   const Group* group = nullptr;
@@ -123,7 +123,7 @@ class System {
 
  private:
   template <class When>
-  NumberAt<When>* start_inputs(std::size_t lane, When when);
+  NumberAt<When>* start_inputs(std::size_t index, When when);
 
   std::array<double, kMostInputs> numbers_;
   std::array<Enclosure, kMostInputs> enclosures_;

@@ -102,10 +102,11 @@ void World::lay_out(std::span<const Particle> particles) {
 }
 
 void World::move_to(double time, const std::stop_token& stop, const State* from, bool is_after_edit) {
-  spare_.particles.resize(model_->particles.size());
-  spare_.triggers.resize(model_->triggers);
-  spare_.watches.resize(model_->watches);
-  spare_.tensions.assign(model_->links.size(), 0);
+  State& next = spare_.state;
+  next.particles.resize(model_->particles.size());
+  next.triggers.resize(model_->triggers);
+  next.watches.resize(model_->watches);
+  next.tensions.assign(model_->links.size(), 0);
   struct Outcome {
     double effort = 0;
     std::vector<std::size_t> eventful;
@@ -124,7 +125,7 @@ void World::move_to(double time, const std::stop_token& stop, const State* from,
       counted = stepper.evaluations();
       stepper.bind(*model_, group, states_[i]);
       from != nullptr ? stepper.start(*from, time, is_after_edit) : stepper.advance(time, stop);
-      stepper.read(time, spare_);
+      stepper.read(time, next);
       const auto lanes = static_cast<double>(group.members.size());
       outcomes[piece].effort += kWorkPerReading * lanes + static_cast<double>(stepper.evaluations() - counted) *
                                                               (kWorkPerEvaluation + layout_->work_per_lane * lanes);
@@ -141,7 +142,7 @@ void World::move_to(double time, const std::stop_token& stop, const State* from,
     for (std::size_t piece = 0; piece < outcomes.size(); ++piece) move_piece(stepper, piece);
   }
 
-  std::swap<State>(present_, spare_);
+  std::swap(present_, next);
   time_ = time;
   const std::ptrdiff_t earlier = std::ssize(events_);
   double effort = 0;

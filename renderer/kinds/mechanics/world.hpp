@@ -77,10 +77,12 @@ class World {
   std::vector<Event> events_;
 
   // The next present is written here, so that it need not be allocated each time. Copying a world leaves it out.
-  struct Spare : State {
+  struct Spare {
     Spare() = default;
     Spare(const Spare&) {}
     Spare& operator=(const Spare&) { return *this; }
+
+    State state;
   } spare_;
 };
 
