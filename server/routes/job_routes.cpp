@@ -1,5 +1,6 @@
 #include <fmt/format.h>
 
+#include "protocol/json/writing.hpp"
 #include "server/jobs/job_json.hpp"
 #include "server/jobs/job_request.hpp"
 #include "server/routes/callers.hpp"

@@ -1,3 +1,5 @@
+#include <fmt/format.h>
+
 #include "protocol/json/writing.hpp"
 #include "protocol/presets/presets.hpp"
 #include "renderer/output/embedded_scene.hpp"
