@@ -3,6 +3,7 @@
 
 #include <random>
 
+#include "renderer/film/space_camera.hpp"
 #include "renderer/kinds/mechanics/label_placer.hpp"
 #include "renderer/kinds/mechanics/theme.hpp"
 #include "renderer/kinds/mechanics/trails.hpp"
