@@ -14,10 +14,12 @@ using Type = Parameter::Type;
 
 constexpr std::size_t kLineWidth = 120;
 
-// `start`, then a union: on one line if it fits, and otherwise on one each.
+// Writes `start` and a union as Biome formats them: on one line, on two, or with a line for each option.
 std::string statement(const std::string& start, const std::vector<std::string>& options, const std::string& indent) {
   const std::string line = fmt::format("{}{} {};", indent, start, fmt::join(options, " | "));
   if (line.size() <= kLineWidth) return line + "\n";
+  const std::string second_line = fmt::format("{}  {};", indent, fmt::join(options, " | "));
+  if (second_line.size() <= kLineWidth) return fmt::format("{}{}\n{}\n", indent, start, second_line);
   const std::string separator = "\n" + indent + "  | ";
   return fmt::format("{}{}{}{};\n", indent, start, separator, fmt::join(options, separator));
 }

@@ -1194,10 +1194,7 @@ export interface GravitationMechanicsInteraction {
 
 /** A spring, a rod, a rope, or mutual gravitation. */
 export type MechanicsInteraction =
-  | SpringMechanicsInteraction
-  | RodMechanicsInteraction
-  | RopeMechanicsInteraction
-  | GravitationMechanicsInteraction;
+  SpringMechanicsInteraction | RodMechanicsInteraction | RopeMechanicsInteraction | GravitationMechanicsInteraction;
 
 /** What acts on every particle, and how time is stepped. */
 export interface MechanicsWorld {
