@@ -138,7 +138,7 @@ void add_session_output_routes(Api& api, const Services& services) {
        .id = "getSessionSeries",
        .summary = "Get its numbers over the whole run",
        .description = "The run is replayed as it was played, while the session goes on.",
-       .query = {param::text("ids", "The mechanics particles to read, such as 0,3.").by_default(""),
+       .query = {param::text("ids", "The ids of the particles to read, such as 0,3.").by_default(""),
                  param::integer("samples", "The most moments to read, at even steps from 0 to the present.")
                      .within(2, kMaxSeriesSamples)
                      .by_default(1000)},
