@@ -1,4 +1,4 @@
-// A ZIP of PNG files, through libarchive, written in one pass so that it can go down a pipe. The files have no
+// A ZIP of uncompressed files, through libarchive, written in one pass so that it can go down a pipe. The files have no
 // dates, so equal renders are equal archives.
 #include <archive.h>
 #include <archive_entry.h>
@@ -19,9 +19,8 @@ class ZipContainer final : public PacketSink {
       : out_(out), digits_(std::max<std::size_t>(5, std::to_string(clip.request.frames() - 1).size())) {
     if (!zip_ || !entry_) throw std::bad_alloc();
     check(archive_write_set_format_zip(zip_.get()));
-    // libarchive puts a file's size after it, and readers of streams, such as Java's, allow that only if it is
-    // deflated.
-    check(archive_write_set_options(zip_.get(), "compression-level=1"));
+    // An uncompressed file shows its scene to embedded_scene(), which searches the raw bytes.
+    check(archive_write_zip_set_compression_store(zip_.get()));
     check(archive_write_set_bytes_per_block(zip_.get(), 0));
     check(archive_write_open(zip_.get(), &pending_, nullptr, append_bytes, nullptr));
     archive_entry_set_mode(entry_.get(), AE_IFREG | 0644);
