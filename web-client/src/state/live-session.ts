@@ -117,7 +117,7 @@ export class LiveSession {
       const isOursToSay = permissions.peek().save && (keep || this.workspace.peek().owned);
       if (state === "open" && isOursToSay && !isEmpty(this.confirmed.peek())) void this.settings.change({ keep });
     });
-    addEventListener("pagehide", () => this.draft.close(this.frame.value && this.stream.canvas), options);
+    addEventListener("pagehide", () => this.closeDraft(), options);
     // A page that comes back from the browser's cache has left its changes to other tabs.
     addEventListener("pageshow", ({ persisted }) => persisted && location.reload(), options);
   }
@@ -226,7 +226,7 @@ export class LiveSession {
 
   /** Leaves. A session that was only this user's, and has nothing unsaved, is ended to free its memory. */
   close(): void {
-    this.draft.close(this.frame.value && this.stream.canvas);
+    this.closeDraft();
     this.lifetime.abort();
     clearTimeout(this.flushTimer);
     this.withdrawUndoOffer();
@@ -275,6 +275,13 @@ export class LiveSession {
     if (failure?.status === 0) return this.stream.reconnectLater(failure.message);
     if (failure) this.receive({ type: "error", seq, problem: failure.problem as Problem });
     this.stream.send({ type: "patch", seq, patch: {} });
+  }
+
+  /** The time comes from the screen, since a seek's picture can arrive before the state that confirms it. */
+  private closeDraft(): void {
+    const { contents } = this.draft;
+    if (contents.value.pausedAt !== undefined) contents.value = { ...contents.value, pausedAt: this.time.value };
+    this.draft.close(this.frame.value && this.stream.canvas);
   }
 
   private async resolveSession(): Promise<string | undefined> {
