@@ -168,7 +168,7 @@ void Editor::start_recording(std::optional<PlaybackTime> from) {
   if (from || state_.present.recording) seek(from.value_or(PlaybackTime{}) / kTick * kTick);
   Version before = present();
   check_is_whole(before.script);
-  state_.present.recording = {before, before.script.start};
+  state_.present.recording = {{before.scene, before.script, before.time}, before.script.start};
   remember(Action::record, std::move(before), true);
 }
 
