@@ -41,7 +41,7 @@ std::optional<std::int64_t> SessionPlayer::carry_out(const SessionChange& change
     editor_->change_scene((*edit)(*state_.published), stop);
   if (const auto* call = std::get_if<SessionChange::EditorCall>(&change.what)) (*call)(*editor_);
   if (const auto* edit = std::get_if<SessionChange::OptionsEdit>(&change.what)) {
-    SessionOptions options = state_;
+    SessionOptions options = static_cast<const SessionOptions&>(state_);
     (*edit)(options);
     reserve_memory(editor_->scene(), options.size);
     static_cast<SessionOptions&>(state_) = std::move(options);
